@@ -65,7 +65,7 @@ chapters: install ## run the chapters and store their outputs; ONLY=04 picks one
 
 benchmark: system .venv-peers/.installed ## time the package beside its peers (Linux only)
 	$(BIN)/python benchmarks/peers.py
-	$(BIN)/python benchmarks/peers.py --set wide
+	$(BIN)/python benchmarks/peers.py --set wide --repeats 1
 	taskset -c 0 $(BIN)/python benchmarks/tabular.py
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/grading.py

@@ -1,6 +1,6 @@
 """rlbook beside rejax, Stable-Baselines3 and plain loops, turn about on one core (Linux only).
 
-python benchmarks/peers.py [--set targets|wide] [--peers PYTHON] [--repeats 3]
+python benchmarks/peers.py [--set targets|wide] [--peers PYTHON] [--repeats 5]
 """
 
 import argparse
@@ -72,7 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--set", choices=SETS, default="targets")
     parser.add_argument("--peers", default=str(HERE.parent / ".venv-peers/bin/python"))
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
 
     print("| workload | ours | runs | µs a step | rival | µs a step | ratio | whole processes |")

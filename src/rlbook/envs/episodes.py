@@ -44,7 +44,10 @@ def _tally(
 
 
 class EpisodeLog:
-    """`steps[k]` and `finished[k]` count run k's steps and episodes, over all its copies."""
+    """`steps[k]` and `finished[k]` count run k's steps and episodes, over all its copies.
+
+    `rounds` counts the calls to `add`. In each, a run takes at most one step in each copy.
+    """
 
     def __init__(self, runs: int, copies: int, time_limit: int | None) -> None:
         self.limit = time_limit or -1
@@ -54,12 +57,13 @@ class EpisodeLog:
         self._current[2] = time.perf_counter()
         self.lengths = self._current[1]
         self._rows = np.empty((2 * runs * copies, 1 + len(COLUMNS)))
-        self._used = 0
+        self._used = self.rounds = 0
 
     def add(
         self, reward: np.ndarray, terminal: np.ndarray, time_limit: np.ndarray, paused: np.ndarray
     ) -> bool:
         """Count a step, set `time_limit` where it has been reached, and say if an episode ended."""
+        self.rounds += 1
         before = self._used
         if before + reward.size > len(self._rows):
             self._rows = np.concatenate([self._rows, np.empty_like(self._rows)])

@@ -49,7 +49,8 @@ class StackedMLP(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         inputs = self._array, np.ascontiguousarray(x.numpy(), np.float32), self.widths, self.tanh
         if torch.is_grad_enabled():
-            return dense.stacked_dense(self.weights, inputs)
+            # self.weights, without nn.Module's slow search for it
+            return dense.stacked_dense(self._parameters["weights"], inputs)
         return torch.from_numpy(dense.forward(*inputs, False)[0])
 
     __call__ = forward  # No hooks: looking for them would cost a tenth of a small network's step.

@@ -1,5 +1,6 @@
 """All that happens around a training loop: the budget, evaluations, histories and progress."""
 
+import itertools
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
@@ -69,22 +70,26 @@ class Recorder:
 
     def steps(self) -> Iterator[int]:
         """Count 0, 1, 2, … until every run has spent its budget or been told to stop."""
-        count, next_report, episodes = 0, 0.0, self.cfg.total_episodes
-        while True:
+        log, episodes = self._envs.episodes, self.cfg.total_episodes
+        next_report = next_look = 0.0
+        for count in itertools.count():
             stop = False
             if time.perf_counter() > next_report:
                 stop = self._report(self)
                 next_report = time.perf_counter() + 0.1
-            due = self._steps >= self._next_event
-            if episodes:
-                due |= (self.episodes[:, 0] >= episodes) & self._active
-            if stop or np.count_nonzero(due):
-                self._attend(stop)
-                if not self._active.any():
-                    self._write_histories()
-                    return
+            if stop or episodes or log.rounds >= next_look:
+                due = self._steps >= self._next_event
+                if episodes:
+                    due |= (self.episodes[:, 0] >= episodes) & self._active
+                if stop or np.count_nonzero(due):
+                    self._attend(stop)
+                    if not self._active.any():
+                        self._write_histories()
+                        return
+                if not episodes:  # Nothing can fall due any sooner than this.
+                    steps_left = (self._next_event - self._steps).min()
+                    next_look = log.rounds + float(steps_left) / self._envs.copies
             yield count
-            count += 1
 
     def update(self, loss: Any, count: int = 1, **diagnostics: Any) -> None:
         """Count minibatch updates. Each figure is a number a run, as a list or an array."""
