@@ -47,7 +47,8 @@ def test_there_is_no_dummy_step_and_episodes_are_recorded():
 @pytest.mark.parametrize(
     ("event", "message"),
     [
-        ("raise", "toy/Counter-v0 failed while stepping: ZeroDivisionError: no stock left"),
+        ("raise", r"toy/Counter-v0 \(event='raise'\) failed while stepping"),
+        ("raise", "ZeroDivisionError: no stock left"),
         ("raise", r"Counter.step, line \d+ of toys.py: raise ZeroDivisionError"),
         ("nan state", "an observation that is NaN"),
         ("nan reward", "a reward that is NaN"),

@@ -62,7 +62,7 @@ class GymnasiumEnvs(Envs):
         self._unused_seeds = dict(enumerate(self.seeds))
 
     def _restart(self, which: np.ndarray) -> np.ndarray:
-        with blamed_on(self._task.id, "resetting", RESET):
+        with blamed_on(self._task.label, "resetting", RESET):
             starts = (self._envs[n].reset(seed=self._unused_seeds.pop(n, None)) for n in which)
             observations = np.array([self._task.encode(first) for first, _ in starts])
         return self._finite("an observation", observations)
@@ -71,7 +71,7 @@ class GymnasiumEnvs(Envs):
         s_next, reward = self.observation.copy(), np.zeros(self.paused.shape)
         terminal, cut = np.zeros_like(self.paused), np.zeros_like(self.paused)
         encode, decode = self._task.encode, self._task.decode
-        with blamed_on(self._task.id, "stepping", STEP):
+        with blamed_on(self._task.label, "stepping", STEP):
             for n in (~self.paused).ravel().nonzero()[0].tolist():
                 at = divmod(n, self.copies)
                 raw, reward[at], terminal[at], cut[at], _ = self._envs[n].step(decode(a[at]))
@@ -86,12 +86,12 @@ class GymnasiumEnvs(Envs):
     def _finite(self, what: str, values: np.ndarray) -> np.ndarray:
         if not np.isfinite(values).all():
             raise InputError(
-                f"The environment {self._task.id} returned {what} that is NaN or infinite. "
+                f"The environment {self._task.label} returned {what} that is NaN or infinite. "
                 "No agent can learn from that: look in its reset() and step()."
             )
         return values
 
     def close(self) -> None:
-        with blamed_on(self._task.id, "closing"):
+        with blamed_on(self._task.label, "closing"):
             for env in self._envs:
                 env.close()

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,13 +30,16 @@ class Task:
         time_limit: int | None = None,
     ) -> None:
         self.id, self.spec, self.options = env_id, find_spec(env_id), dict(options or {})
+        # A message names the options too: in a sweep, they tell which combination failed.
+        given = ", ".join(f"{name}={reprlib.repr(x)}" for name, x in self.options.items())
+        self.label = f"{env_id} ({given})" if given else env_id
         asked = time_limit or self.options.get("max_episode_steps")
         self.time_limit = self.spec.max_episode_steps if asked is None else asked
         if self.time_limit == 0:
             raise InputError(f"max_episode_steps=0 would leave {env_id} no steps at all.")
         if self.time_limit == -1:  # Gymnasium's way to ask for no limit
             self.time_limit = None
-        with blamed_on(env_id, "being made"), self.make_env() as env:
+        with blamed_on(self.label, "being made"), self.make_env() as env:
             self.observation_space: Any = env.observation_space
             self.action_space: Any = env.action_space
         if not isinstance(self.observation_space, gym.Space):
@@ -68,7 +72,7 @@ class Task:
     def make_env(self, **options: Any) -> gym.Env:
         """One ordinary Gymnasium environment."""
         options = {**self.options, "max_episode_steps": self.time_limit or -1, **options}
-        with blamed_on(self.id, "being made"):
+        with blamed_on(self.label, "being made"):
             return gym.make(self.spec, disable_env_checker=True, **options)
 
     def make_envs(

@@ -121,7 +121,7 @@ class Agent:
         """One episode in Gymnasium's environment, acting as in evaluation."""
         rng = Streams([seed], "play") if self.config.samples else None
         actions, rewards, terminal = [], [], False
-        with self.task.make_env() as env, blamed_on(self.task.id, "playing"):
+        with self.task.make_env() as env, blamed_on(self.task.label, "playing"):
             observations = [copy.deepcopy(env.reset(seed=seed)[0])]
             for _ in range(self.config.eval_max_steps):
                 actions.append(self._act(observations[-1], rng))
