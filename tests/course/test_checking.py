@@ -263,3 +263,27 @@ def test_a_helper_file_that_the_grader_would_lack_is_refused_here_too(tmp_path, 
     (tmp_path / "dqn.py").write_text(RIGHT + "import my_tools")
     monkeypatch.syspath_prepend(tmp_path)
     assert "Line 3 imports my_tools.py" in checking.check_folder(tmp_path).text
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "import sys\nsys.stdout.reconfigure(encoding='utf-8')\nprint('ε')",
+        "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, 'utf-8')\nprint('ε')",
+        "def main():\n    import rlbook\nif __name__ == '__main__':\n    main()",
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import rlbook",
+    ],
+)
+def test_a_scripts_habits_cost_no_marks(extra, tmp_path):
+    (tmp_path / "dqn.py").write_text(RIGHT + extra, encoding="utf-8")
+    assert rlbook.check(tmp_path, only="epsilon_by_step").passed
+
+
+def test_a_main_that_an_answer_calls_may_not_import_the_book():
+    assert borrowed(b"def main():\n    import rlbook\ndef answer():\n    return main()")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_file_that_python_cannot_decode_is_told_to_use_utf8(encoding, tmp_path):
+    (tmp_path / "dqn.py").write_text(f'"""By Zoë."""\n{RIGHT}', encoding=encoding)
+    assert "Save it with the encoding UTF-8" in rlbook.check(tmp_path).text

@@ -18,6 +18,11 @@ from rlbook.course.observing import MAX_TEXT, Observation, Probe, observe, plain
 
 Status = Literal["right", "wrong", "not started"]
 
+NEVER_TRUE = {
+    ast.dump(ast.parse(test, mode="eval").body)
+    for test in ('__name__ == "__main__"', "TYPE_CHECKING", "typing.TYPE_CHECKING")
+}
+
 # A phrase of an error message, and what it usually means in this course.
 ERROR_CAUSES = {
     "must have the same dtype": "NumPy makes float64 and networks take float32: convert the input.",
@@ -47,6 +52,8 @@ ERROR_CAUSES = {
     "Deterministic step": "Draw only from `self.np_random`, and let `reset` set the whole state.",
     "`reset` method does not": "Write `def reset(self, *, seed=None, options=None)`.",
     "NameError": "That name is misspelt, not imported, or not yet given a value.",
+    "MemoryError": "It asks for far more memory than it needs. Look at the sizes of its arrays.",
+    "BdbQuit": "A `breakpoint()` has been left in.",
     "SystemExit": "The code calls `exit()`. Return an answer instead.",
 }
 
@@ -116,7 +123,8 @@ def borrowed(source: bytes, neighbours: Container[str] = ()) -> str | None:
         if module == "rlbook":
             return (
                 f"Line {line} imports rlbook, which holds the book's own answers. "
-                "Use NumPy, PyTorch and Gymnasium here, and rlbook in the notebook."
+                "Use NumPy, PyTorch and Gymnasium here, and rlbook in the notebook or under "
+                '`if __name__ == "__main__":`.'
             )
         if module in neighbours:
             return f"Line {line} imports {module}.py, which the grader will not have. Copy it in."
@@ -154,21 +162,17 @@ def _parsed(source: bytes) -> ast.Module:
 
 
 def _imports(source: bytes) -> Iterator[tuple[int, str]]:
-    """Lines and packages, but not those under `if __name__ == "__main__":`, which never run."""
+    """Lines and packages, but not those that a check never runs."""
     tree = _parsed(source)
     for statement in tree.body:
-        if isinstance(statement, ast.If) and _is_main_test(statement.test):
+        if isinstance(statement, ast.If) and ast.dump(statement.test) in NEVER_TRUE:
             statement.body = []
+    if not any(isinstance(node, ast.Name) and node.id == "main" for node in ast.walk(tree)):
+        tree.body = [node for node in tree.body if getattr(node, "name", "") != "main"]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 yield node.lineno, (getattr(node, "module", None) or alias.name).partition(".")[0]
-
-
-def _is_main_test(test: ast.expr) -> bool:
-    return isinstance(test, ast.Compare) and ast.dump(test) == ast.dump(
-        ast.parse('__name__ == "__main__"', mode="eval").body
-    )
 
 
 def _vetted(observation: Any) -> Observation:
@@ -195,6 +199,8 @@ def _explain(exercise: Exercise, case: Case, got: Observation, seen: list[Observ
         outcome = ("raised", got["error"])
         known = (cause for phrase, cause in ERROR_CAUSES.items() if phrase in got["error"])
         cause = next(known, case.hint or exercise.hint)
+        if got["error"].startswith("NameError") and not got.get("where"):
+            cause = "The check itself has a misspelt name. Tell your instructor."
     details = (
         ("input", case.given),
         outcome,

@@ -10,6 +10,7 @@ import ctypes
 import io
 import linecache
 import random
+import re
 import sys
 import threading
 import time
@@ -22,6 +23,7 @@ from typing import Any
 MAX_NUMBERS = 5_000  # in one answer
 MAX_TEXT = 600  # characters of one message, or of what one case prints
 LOAD_SECONDS = 30  # enough for a slow laptop's first import of PyTorch
+NOT_UTF8 = r"source code .* null bytes|SyntaxError: .*'utf-8' codec can't decode"
 
 Probe = Callable[[Any], Any]
 Observation = dict[str, Any]
@@ -58,6 +60,8 @@ def load_module(path: str | Path) -> ModuleType:
         if isinstance(error, SyntaxError) and error.lineno:
             where = f"line {error.lineno}: {(error.text or '').strip()}"[:MAX_TEXT]
         reason = f"{path.name} does not load. {_describe(error)}"
+        if isinstance(error, SyntaxError | ValueError) and re.search(NOT_UTF8, reason):
+            reason, where = f"{reason}. Save it with the encoding UTF-8.", ""
         raise LoadError(f"{reason}, at {where}" if where else reason) from None
     finally:
         sys.modules.pop(module.__name__, None)
@@ -90,7 +94,7 @@ def observe(probes: Iterable[Probe], subject: Any, seconds: float) -> list[Obser
                 seen = {"error": _describe(error), "where": _where(error, home)}
                 if is_module and isinstance(error, AttributeError) and error.obj is subject:
                     seen = {"unwritten": f"Nothing in the file is called {error.name}."}
-        observations.append(seen | {"printed": printed.getvalue()})
+        observations.append(seen | {"printed": printed.getvalue().decode(errors="replace")})
         if "value" not in seen:
             break
     return observations
@@ -141,19 +145,23 @@ def _where(error: BaseException, home: str) -> str:
     return ""
 
 
-class _FirstLines(io.StringIO):
-    def write(self, text: str) -> int:
-        super().write(text[: max(0, MAX_TEXT - self.tell())])
-        return len(text)
+class _FirstLines(io.BytesIO):
+    def write(self, data: Any) -> int:
+        super().write(data[: max(0, MAX_TEXT - self.tell())])
+        return len(data)
+
+    def close(self) -> None:
+        """Stay open: code that wraps `sys.stdout.buffer` afresh would close it."""
 
 
 @contextlib.contextmanager
-def _captured() -> Iterator[io.StringIO]:
+def _captured() -> Iterator[io.BytesIO]:
     """Keep the start of what is printed, and give `input()` nothing to wait for."""
     printed, keyboard = _FirstLines(), sys.stdin
+    stream = io.TextIOWrapper(printed, "utf-8", "replace", newline="", write_through=True)
     sys.stdin = io.StringIO()
     try:
-        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+        with contextlib.redirect_stdout(stream), contextlib.redirect_stderr(stream):
             yield printed
     finally:
         sys.stdin = keyboard

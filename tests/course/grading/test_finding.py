@@ -48,9 +48,9 @@ LAYOUTS = {
         {
             "leeada_101_9001_sums-1.py": "A",
             "leeada_101_9002_report_2_3_final.pdf": "",
-            "leeada_LATE_202_9003_sums.py": "B",
+            "o'lee-raybo_LATE_202_9003_sums.py": "B",
         },
-        ["leeada_101", "leeada_202"],
+        ["leeada_101", "o'lee-raybo_202"],
     ),
     "anonymous Canvas": (
         {"anon_12345_9001_sums.py": "A", "LATE_anon_Xk3p9_9002_Sums-12.py": "B"},
@@ -174,7 +174,7 @@ def test_the_untouched_handout_alone_is_graded_with_a_note(tree, find, toy):
 
 def test_a_lone_file_under_another_name_is_graded_with_a_note(tree, find):
     ada = find(tree({"ada/answer.py": "A", "ada/conftest.py": "", "bo/": ""}))["ada"]
-    assert (ada.source, ada.notes) == (b"A", ("There is no sums.py, so answer.py was graded.",))
+    assert (ada.source, ada.notes) == (b"A", ("answer.py was graded in place of sums.py.",))
 
 
 def test_what_cannot_be_graded_keeps_its_row_and_says_why(tree, zipped, find):
@@ -242,3 +242,35 @@ def test_a_corrupt_zip_is_read_rightly_or_refused(zipped, changes):
     with suppress(InputError):
         for entry in list_zip(Entry(("a.zip",), len(data), lambda: data), Allowance(1, 10)):
             assert entry.read() == b"return 2 * x + 0 * x + 0"
+
+
+def test_a_file_named_after_its_student_needs_no_note(tree, find):
+    assert find(tree({"ada.py": "A", "bo.py": "B"}))["ada"].notes == ()
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_one_loose_file_does_not_make_a_class_one_student(packed, tree, zipped, toy):
+    work = {name: f"{toy.stub}# {name}" for name in ("ada", "bo")}
+    files = {f"{name}.py": text for name, text in work.items()}
+    if packed:
+        files = {f"{name}.zip": zipped({"sums.py": text}) for name, text in work.items()}
+    roster = read_roster(tree(files | {"sums.py": toy.stub}), "sums.py")
+    assert list(roster.piles) == ["ada", "bo"]
+    assert roster.notices == ["sums.py is not graded: it is in no student's folder."]
+
+
+def test_scripts_and_data_do_not_make_one_student_a_class(tree, zipped, find, toy):
+    files = {"sums.py": f"{toy.stub}# A", "plots.py": "def draw(): ...", "run.py": "import sums"}
+    found = find(tree(files | {"runs.zip": zipped({"a.csv": ""})}))
+    assert [(name, s.path, s.notes) for name, s in found.items()] == [("class", "sums.py", ())]
+
+
+def test_another_version_under_another_name_is_noted(tree, find, toy):
+    files = {"sums.py": "# A", "final.py": "# B", "same.py": "# A", "blank.py": ""}
+    ada = find(tree({f"ada/{name}": toy.stub + text for name, text in files.items()}))["ada"]
+    assert ada.notes == ("sums.py was graded. These look like other versions: final.py.",)
+
+
+def test_work_beside_the_untouched_handout_is_graded_whatever_its_name(tree, find, toy):
+    ada = find(tree({"ada/sums.py": toy.stub, "ada/mine.py": f"{toy.stub}# A"}))["ada"]
+    assert (ada.path, ada.notes) == ("mine.py", ("mine.py was graded in place of sums.py.",))

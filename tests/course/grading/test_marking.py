@@ -148,3 +148,19 @@ def test_feedback_files_have_names_that_every_system_takes():
     assert feedback_names(["Ada", "ada", "a/b", "a:b", "CON", ".."]) == [
         "Ada.txt", "ada (2).txt", "a_b.txt", "a_b (2).txt", "_CON.txt", "_.txt",
     ]  # fmt: skip
+
+
+def test_an_empty_file_has_a_note(toy, tree, out):
+    grade(str(toy.folder), tree({"ada/sums.py": "", "bo/sums.py": toy.right}), out)
+    assert [row[-1][:22] for row in rows(out)[1:]] == ["No exercise is started", ""]
+
+
+def test_a_broken_check_is_not_blamed_on_the_class(toy, pair, out, tmp_path, capsys):
+    (tmp_path / "typo.py").write_text(
+        "from rlbook.course.exercise import Exercise, scenario\n"
+        "EXERCISES = [Exercise('negate', scenario('one', lambda f: f(one)).gives(-1))]"
+    )
+    grade(str(toy.folder), pair, out, [tmp_path / "typo.py"])
+    printed = capsys.readouterr().out
+    assert "Nobody passes negate." in printed
+    assert "2  The check itself has a misspelt name." in printed

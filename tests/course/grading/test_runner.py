@@ -10,7 +10,7 @@ import pytest
 import rlbook
 from rlbook.course.assignment import assignment_names, load_assignment
 from rlbook.course.grading import sandbox as sandboxes
-from rlbook.course.grading.runner import Limits, Runner
+from rlbook.course.grading.runner import NOTHING_STARTED, Limits, Runner
 from rlbook.course.grading.sandbox import Bare, Bubblewrap
 from rlbook.course.grading.submissions import Submission
 from rlbook.errors import InputError
@@ -203,4 +203,4 @@ def test_in_the_sandbox_each_solution_gets_full_marks_and_each_stub_none(name, s
     runner = Runner(assignment, sandbox)
     for folder, score in [(SOLUTIONS, assignment.points), (assignment.folder / "handout", 0)]:
         graded = runner.grade(Submission(name, (folder / assignment.module).read_bytes()))
-        assert (graded.score, graded.notes) == (score, ())
+        assert (graded.score, set(graded.notes) - {NOTHING_STARTED}) == (score, set())

@@ -90,6 +90,9 @@ def summary(assignment: Assignment, results: list[Graded]) -> str:
             f"{verdicts[0].name:<{width}}  {count['right']:>5}  {count['wrong']:>5}  "
             f"{count['not started']:>11}"
         )
+    unmet = [vs[0].name for vs in by_exercise if all(v.status != "right" for v in vs)]
+    if unmet and len(checked) > 1:
+        lines += ["", f"Nobody passes {', '.join(unmet)}. Does your own solution?"]
     for verdicts in by_exercise:
         if causes := Counter(v.cause for v in verdicts if v.status == "wrong"):
             lines += ["", f"Commonest mistakes in {verdicts[0].name}"]

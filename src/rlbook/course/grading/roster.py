@@ -3,9 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from rlbook.course.grading.archives import Entry, class_allowance, list_folder, list_zip
+from rlbook.course.grading.archives import (
+    Entry,
+    class_allowance,
+    list_folder,
+    list_zip,
+    open_zips,
+)
 from rlbook.course.grading.sites import Label, blackboard_title, read_label
-from rlbook.course.grading.submissions import OTHER_ARCHIVES, is_named
+from rlbook.course.grading.submissions import OTHER_ARCHIVES, is_named, versions_of
 from rlbook.errors import InputError
 
 MAX_WRAPPERS = 5
@@ -121,9 +127,14 @@ def _stem(name: str) -> str:
 
 
 def _is_one_submission(entries: list[Entry], wanted: str) -> bool:
-    """The wanted file lies at the top, and nowhere else."""
-    places = [_is_loose(e) for e in entries if e.is_zip or is_named(e.name, wanted)]
-    return all(places) and any(is_named(e.name, wanted) for e in entries if _is_loose(e))
+    """The wanted file lies at the top, and no folder, zip or file holds someone else's."""
+    ours = [e for e in entries if _is_loose(e) and is_named(e.name, wanted)]
+    if not ours or not all(_is_loose(e) for e in entries if e.is_zip or is_named(e.name, wanted)):
+        return False
+    stem = wanted.removesuffix(".py").lower()  # dqn_final.py and dqn.zip are this student's
+    others = [e for e in entries if _is_loose(e) and stem not in e.name.lower()]
+    files, _ = open_zips(others, class_allowance())
+    return not (any(is_named(file.name, wanted) for file in files) or versions_of(ours[0], files))
 
 
 def _wrapper(

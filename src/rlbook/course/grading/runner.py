@@ -22,6 +22,7 @@ from rlbook.course.judging import Verdict, borrowed, failed, judge, pack, traced
 from rlbook.errors import InputError
 
 Outcome = dict[str, Any]  # for one exercise: {"seen": observations} or {"failed": reason}
+NOTHING_STARTED = "No exercise is started. Was the wrong file handed in, or an empty one?"
 
 # Slow imports are done once, before any clock starts, if the file or a probe has the word.
 # The first optimiser to be made imports torch._dynamo.
@@ -102,6 +103,8 @@ class Runner:
         verdicts = traced(verdicts, exercises, submission.source or b"")
         ran = all(len(names) < len(exercises) for names in stopped.values())
         notes += tuple(f"{', '.join(on)}: {why}" if ran else why for why, on in stopped.items())
+        if not submission.notes and all(verdict.status == "not started" for verdict in verdicts):
+            notes += (NOTHING_STARTED,)
         return Graded(submission.student, submission.path, verdicts, notes, ran)
 
     def grade(self, submission: Submission) -> Graded:

@@ -12,7 +12,7 @@ MOODLE = re.compile(r"(?P<student>.+?)_+assignsubmission_[a-z]+_?(?P<file>.*)")
 # "lovelaceada_LATE_4021_998877_dqn-1.py", with the ids of the user and of the upload;
 # "anon_Xk3p9_998877_dqn.py" when marking is anonymous; "lovelaceada_4021_text.html" if typed in.
 CANVAS = re.compile(
-    r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+|\d+)_"
+    r"(?:(?P<name>[\w'-]*?)_)??(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+|\d+)_"
     r"(?:\d+_|(?=(?:text|link)\.html$))(?P<file>.+)"
 )
 # "Week 4_alovelace_attempt_2027-02-01-23-59-00_dqn.py", and a receipt that ends "-00.txt".

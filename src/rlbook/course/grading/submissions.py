@@ -1,6 +1,7 @@
 """Pick, from all that a student handed in, the one file to grade."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -11,6 +12,7 @@ from rlbook.errors import InputError
 MAX_SOURCE_BYTES = 1 * MB
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 NEVER_THE_ANSWER = re.compile(r"conftest|setup|__init__|sitecustomize|test_.*|.*_test")
+DEFINITION = re.compile(rb"^(?:def|class) +(\w+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -33,24 +35,50 @@ def pick(student: str, entries: list[Entry], outline: Outline) -> Submission:
     stub = handout.read_bytes() if handout.is_file() else b""
     files, notes = open_zips(entries, student_allowance())
     candidates = [file for file in files if is_named(file.name, wanted)]
-    if renamed := not candidates:
-        candidates = _under_another_name(files, wanted)
+    candidates = candidates or _under_another_name(files, wanted)
     if not candidates:
         return Submission(student, None, notes=tuple(notes or [_missing(files, wanted)]))
     try:
         file, source = _only_version(candidates, wanted, stub)
+        seen = _text(source), _text(stub)
+        others = [other for other in versions_of(file, files) if _peek(other) not in seen]
+        if others and _text(source) == _text(stub):
+            (file, source), others = _only_version(others, wanted, stub), []
     except InputError as error:
         return Submission(student, None, notes=(*notes, str(error)))
     if stub and _text(source) == _text(stub):
         notes.append(f"{file.path} is the handout, unchanged. Was the wrong copy handed in?")
-    if renamed:
-        notes.append(f"There is no {wanted}, so {file.path} was graded.")
+    if not is_named(file.name, wanted) and PurePosixPath(file.name).stem != student:
+        notes.append(f"{file.path} was graded in place of {wanted}.")
+    if others:
+        notes.append(f"{file.path} was graded. These look like other versions: {_some(others)}.")
     return Submission(student, source, file.path, tuple(notes))
 
 
-def _under_another_name(files: list[Entry], wanted: str) -> list[Entry]:
+def versions_of(file: Entry, files: list[Entry]) -> list[Entry]:
+    """The Python files that define most of the names that `file` does."""
+    names = set(DEFINITION.findall(_peek(file)))
+    return [
+        other
+        for other in _code(files)
+        if 2 * len(names.intersection(DEFINITION.findall(_peek(other)))) > len(names)
+    ]
+
+
+def _peek(file: Entry) -> bytes:
+    """The text, or nothing if the file is damaged or too large."""
+    with suppress(InputError):
+        return _text(file.read()) if file.size <= MAX_SOURCE_BYTES else b""
+    return b""
+
+
+def _code(files: list[Entry]) -> list[Entry]:
     paths = [(file, PurePosixPath(file.name.lower())) for file in files]
-    code = [f for f, p in paths if p.suffix == ".py" and not NEVER_THE_ANSWER.fullmatch(p.stem)]
+    return [f for f, p in paths if p.suffix == ".py" and not NEVER_THE_ANSWER.fullmatch(p.stem)]
+
+
+def _under_another_name(files: list[Entry], wanted: str) -> list[Entry]:
+    code = _code(files)
     return [file for file in code if wanted.removesuffix(".py") in file.name.lower()] or code
 
 
