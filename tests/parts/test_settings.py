@@ -75,3 +75,8 @@ def test_every_setting_has_help_and_every_tuned_setting_is_valid(kind):
         }
     with pytest.raises(InputError, match="no tuned settings"):
         kind.tuned("Pong-v0")
+
+
+def test_another_librarys_name_points_to_ours():
+    with pytest.raises(InputError, match="Did you mean 'rollout_steps'"):
+        algorithms()["ppo"](n_steps=8)

@@ -1,6 +1,8 @@
 """The arguments that `rlbook train` and `rlbook sweep` share, and the settings that they make."""
 
+import ast
 import json
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,6 +12,9 @@ from rlbook.errors import InputError
 
 if TYPE_CHECKING:
     from rlbook.parts.config import AgentConfig
+
+# An environment's option has no type to read it, and would take the text "no" for true.
+WORDS = {"none": None, "true": True, "false": False, "yes": True, "no": False}
 
 Algorithm = Annotated[
     str, typer.Argument(metavar="ALGORITHM", help="q-learning, sarsa, dqn, reinforce, a2c or ppo.")
@@ -41,13 +46,13 @@ def split_assignment(option: str, text: str) -> tuple[str, str]:
 
 
 def parse_value(text: str) -> Any:
-    """JSON where it is JSON, and otherwise text, which the setting's own type then reads."""
-    if text.lower() == "none":
-        return None
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError:
-        return text
+    """A value as JSON or Python writes it; or else text, which the setting's own type reads."""
+    if text.lower() in WORDS:
+        return WORDS[text.lower()]
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return read(text)
+    return text
 
 
 def make_config(
@@ -71,11 +76,13 @@ class ListsSettings(TyperCommand):
     """Follows the help with the algorithm's settings, if one is named."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if "--help" not in args or args[0].startswith("-"):
+        rest = [word for word in args if word != "--help"]
+        named = rest != args and self.make_parser(ctx).parse_args(rest)[0].get("algorithm")
+        if not isinstance(named, str):
             return super().parse_args(ctx, args)
         from rlbook.agents import find_algorithm
 
-        defaults = find_algorithm(args[0])()
+        defaults = find_algorithm(named)()
         rows = [(f"{name}={value}", defaults.describe(name).text) for name, value in defaults]
         formatter = ctx.make_formatter()
         with formatter.section(f"Settings of {defaults.algorithm}, with their defaults"):

@@ -11,6 +11,15 @@ from pydantic import BeforeValidator, Field
 from rlbook.errors import InputError, did_you_mean
 
 MAX_WIDTH, MAX_LAYERS = 16_384, 32
+# Other libraries' names for our settings, where the nearest spelling would mislead.
+ELSEWHERE = {
+    "learning_rate": "lr",
+    "n_steps": "rollout_steps",
+    "num_steps": "rollout_steps",
+    "ent_coef": "entropy_bonus",
+    "gradient_steps": "updates_per_step",
+    "net_arch": "hidden",
+}
 
 
 def setting(
@@ -28,8 +37,8 @@ def setting(
 
 def _widths(value: Any) -> int | tuple[int, ...]:
     if isinstance(value, str):
-        value = value.strip("()[] ").replace("x", ",").replace(",", " ").split()
-        value = value[0] if len(value) == 1 else value
+        words = value.strip("()[] ").replace("x", ",").replace(",", " ").split()
+        value = value if words == [value.strip()] else words
     many = isinstance(value, list | tuple | np.ndarray)
     try:
         widths = pydantic.TypeAdapter(tuple[int, ...]).validate_python(value if many else [value])
@@ -75,7 +84,8 @@ class Settings(pydantic.BaseModel):
     def __init__(self, /, **values: Any) -> None:
         known = type(self).model_fields
         for name in values.keys() - known.keys():
-            advice = did_you_mean(name, known) or f" Its settings are {', '.join(known)}."
+            ours = ELSEWHERE[name] if ELSEWHERE.get(name) in known else name
+            advice = did_you_mean(ours, known) or f" Its settings are {', '.join(known)}."
             raise InputError(f"{type(self).__name__} has no setting {name!r}.{advice}")
         try:
             super().__init__(**{name: self._tidy(name, value) for name, value in values.items()})
