@@ -19,7 +19,9 @@ CASES = [
 
 
 @pytest.mark.parametrize(("env_id", "bins", "pump"), CASES)
-def test_a_simulator_equals_gymnasium_step_for_step(env_id, bins, pump):
+def test_a_simulator_equals_gymnasium_step_for_step(env_id, bins, pump, monkeypatch):
+    # The adapter keeps 32 bits of a seed, so only short seeds give both the same starts.
+    monkeypatch.setattr("rlbook.envs.base.spawn_seed", lambda seed, _, copy: 2 * seed + copy)
     task, rng = Task(env_id, action_bins=bins), np.random.default_rng(0)
     ours, theirs = (
         task.make_envs([0, 1], 2),

@@ -59,7 +59,8 @@ class GymnasiumEnvs(Envs):
         super().__init__(seeds, copies, purpose, time_limit)
         self._task = task
         self._envs = [task.make_env(max_episode_steps=-1) for _ in self.seeds]
-        self._unused_seeds = dict(enumerate(self.seeds))
+        # Many environments hand their seed to NumPy's older generator, which takes 32 bits.
+        self._unused_seeds = {n: seed % 2**32 for n, seed in enumerate(self.seeds)}
 
     def _restart(self, which: np.ndarray) -> np.ndarray:
         with blamed_on(self._task.label, "resetting", RESET):

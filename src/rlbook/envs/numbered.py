@@ -14,7 +14,7 @@ from rlbook.envs.base import Envs, Step
 from rlbook.envs.finite import FiniteEnv, FiniteMDP, model_of
 from rlbook.envs.finite.batch import FiniteEnvs
 from rlbook.envs.simulated import SIMULATORS, SimulatedEnvs
-from rlbook.envs.task import Task
+from rlbook.envs.task import UNBOUNDED, Task
 from rlbook.errors import InputError
 from rlbook.rules.tabular import bin_index
 
@@ -50,8 +50,10 @@ class NumberedTask(Task):
             self._grid = first - 0.5, first + count - 0.5, count
         self.n_states = math.prod(self._grid[2].tolist())
         if self.n_states * self.n_actions > MAX_ENTRIES:
+            entries = self.n_states * self.n_actions
+            size = f"{entries:,}" if entries < 10**15 else f"over 10^{int(math.log10(entries))}"
             raise InputError(
-                f"A table for {self.id} would have {self.n_states * self.n_actions:,} entries; the "
+                f"A table for {self.id} would have {size} entries; the "
                 f"limit is {MAX_ENTRIES:,}. Use fewer bins, or a network (dqn)."
             )
         self.model = self._find_model()
@@ -92,8 +94,7 @@ class NumberedTask(Task):
                 f"An observation of {self.id} has {size} numbers, so give {size} ranges, and "
                 f"either one number of bins or {size}."
             )
-        # Environments often write "no limit" as the largest float32.
-        if (unusable := ~((low < high) & (high - low < 1e30))).any():
+        if (unusable := ~((low < high) & (high - low < UNBOUNDED))).any():
             n = unusable.argmax()
             raise InputError(
                 f"Number {n} of {self.id}'s observation has the range {low[n]:g} to {high[n]:g}, "

@@ -1,5 +1,6 @@
 """An environment as an agent needs it: flat observations in, numbered or real actions out."""
 
+import copy
 import itertools
 import math
 import reprlib
@@ -17,6 +18,8 @@ from rlbook.envs.simulated import SIMULATORS, SimulatedEnvs
 from rlbook.errors import InputError
 
 MAX_ACTIONS = 10_000
+# Some environments write "no bound" as the largest float.
+UNBOUNDED = 1e30
 
 
 class Task:
@@ -29,7 +32,8 @@ class Task:
         action_bins: int | None = None,
         time_limit: int | None = None,
     ) -> None:
-        self.id, self.spec, self.options = env_id, find_spec(env_id), dict(options or {})
+        self.id, self.spec = env_id, find_spec(env_id)
+        self.options = copy.deepcopy(dict(options or {}))
         # A message names the options too: in a sweep, they tell which combination failed.
         given = ", ".join(f"{name}={reprlib.repr(x)}" for name, x in self.options.items())
         self.label = f"{env_id} ({given})" if given else env_id
@@ -71,7 +75,8 @@ class Task:
 
     def make_env(self, **options: Any) -> gym.Env:
         """One ordinary Gymnasium environment."""
-        options = {**self.options, "max_episode_steps": self.time_limit or -1, **options}
+        own = copy.deepcopy(self.options)  # It may keep a list that it is given, and change it.
+        options = {**own, "max_episode_steps": self.time_limit or -1, **options}
         with blamed_on(self.label, "being made"):
             return gym.make(self.spec, disable_env_checker=True, **options)
 
@@ -86,13 +91,7 @@ class Task:
 
     def encode(self, observation: Any) -> np.ndarray:
         """A raw observation as the agent takes it: a float32 vector, one-hot where discrete."""
-        space = self.observation_space
-        if isinstance(space, spaces.Discrete) and not 0 <= observation - space.start < space.n:
-            raise ValueError(f"the observation {observation} is outside {space}")
-        flat = np.asarray(spaces.flatten(space, observation), np.float32)
-        if flat.size != self.obs_dim:
-            raise ValueError(f"expected an observation of {self.obs_dim} numbers, not {flat.size}")
-        return flat
+        return _flatten(self.observation_space, observation)
 
     def decode(self, a: Any) -> Any:
         """The agent's action as the environment takes it, within its bounds."""
@@ -104,6 +103,29 @@ class Task:
         return action.clip(space.low, space.high).astype(space.dtype)
 
 
+def _flatten(space: Any, x: Any) -> np.ndarray:
+    """Gymnasium's `flatten` would turn an observation outside its space into another inside it."""
+    if isinstance(space, spaces.Box):
+        numbers = np.array(x, np.float32)
+        if numbers.size != space.low.size:
+            raise ValueError(f"expected {space.low.size} numbers, not {numbers.size}")
+        if numbers.ndim > 1 and numbers.squeeze().shape != space.low.squeeze().shape:
+            raise ValueError(f"expected the shape {space.shape}, not {numbers.shape}")
+        return numbers.ravel()
+    if isinstance(space, spaces.Dict):
+        return np.concatenate([_flatten(part, x[key]) for key, part in space.items()])
+    if isinstance(space, spaces.Tuple):
+        return np.concatenate([_flatten(*pair) for pair in zip(space, x, strict=True)])
+    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
+        count = space.n if isinstance(space, spaces.Discrete) else space.nvec
+        if np.count_nonzero((x < space.start) | (x >= space.start + count)):
+            raise ValueError(f"the observation {x} is outside {space}")
+    flat = np.asarray(spaces.flatten(space, x), np.float32)
+    if flat.size != (size := spaces.flatdim(space)):
+        raise ValueError(f"expected {size} numbers, not {flat.size}")
+    return flat
+
+
 def _choices(env_id: str, space: Any, bins: int | None) -> list[Any] | None:
     """Every action of a finite space, or an even grid over a continuous one."""
     real = isinstance(space, spaces.Box) and space.dtype.kind == "f"
@@ -111,7 +133,7 @@ def _choices(env_id: str, space: Any, bins: int | None) -> list[Any] | None:
     if real:
         if bins is None:
             return None
-        if not space.is_bounded():
+        if np.abs([space.low, space.high]).max().item() > UNBOUNDED:
             raise InputError(f"action_bins needs bounded actions, but {env_id} has {space}.")
         levels = list(np.linspace(space.low.ravel(), space.high.ravel(), bins).T)
     elif bins is not None:

@@ -7,14 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from rlbook.envs.task import UNBOUNDED
 from rlbook.kernels.streams import Streams
 from rlbook.parts.networks import Network, check_fit
 from rlbook.parts.normaliser import Normaliser
 from rlbook.parts.policy import State
 from rlbook.rules.distributions import categorical_sample, gaussian_sample, gumbel_noise, to_bounds
-
-# Some environments write "no bound" as the largest float.
-UNBOUNDED = 1e30
 
 
 class StochasticPolicy:

@@ -14,7 +14,7 @@ from rlbook.parts.policy import State, stack_states
 LIVE = np.ones((1, 1), bool)
 
 
-class Normalised(gym.Wrapper):
+class Normalised(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Standardises observations, and divides rewards by the spread of the running return.
 
     `info["raw_reward"]` is the environment's own reward. When an episode ends,
@@ -39,6 +39,9 @@ class Normalised(gym.Wrapper):
                 f"Only Box observations can be standardised, and these are {space}. Put "
                 "gymnasium.wrappers.FlattenObservation inside this wrapper, or set obs=False."
             )
+        gym.utils.RecordConstructorArgs.__init__(
+            self, obs=obs, reward=reward, gamma=gamma, clip=clip
+        )
         super().__init__(gym.wrappers.RecordEpisodeStatistics(env, stats_key="raw_episode"))
         if obs:
             self.observation_space = gym.spaces.Box(-clip, clip, space.shape, np.float32)

@@ -69,3 +69,9 @@ def test_actions_that_a_state_does_not_offer_get_no_probability():
 def test_bad_input_is_named(attempt, message):
     with pytest.raises(InputError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("terminal", [[2], {2}, [False, False, True], np.arange(3) == 2])
+def test_terminal_states_are_given_by_number_or_as_a_mask(terminal):
+    mdp = FiniteMDP.from_arrays(np.eye(3)[[1, 2, 2], None], np.ones((3, 1)), terminal=terminal)
+    assert mdp.terminal.tolist() == [False, False, True]

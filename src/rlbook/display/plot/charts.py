@@ -39,7 +39,8 @@ def episodes(played: Sequence[Any], coordinate: int = 0, **look: Unpack[Look]) -
     """One number of the observation, step by step, through each episode from `agent.play`."""
     try:
         paths = [
-            np.reshape(e.observations, (len(e.observations), -1))[:, coordinate] for e in played
+            np.array(e.observations, float).reshape(len(e.observations), -1)[:, coordinate]
+            for e in played
         ]
         longest = max(map(len, paths)) - 1
     except (AttributeError, IndexError, TypeError, ValueError) as error:

@@ -73,14 +73,21 @@ class FiniteMDP:
     def from_arrays(
         cls, p: ArrayLike, r: ArrayLike, start: int | ArrayLike = 0, terminal: Iterable[int] = ()
     ) -> "FiniteMDP":
-        """From `p[s, a, s′]`, rewards `r[s, a]` or `r[s, a, s′]`, and the terminal states."""
-        p, r, ends = np.asarray(p, float), np.asarray(r, float), set(terminal)
+        """From `p[s, a, s′]`, rewards `r[s, a]` or `r[s, a, s′]`, and the terminal states.
+
+        `terminal` lists their numbers, or is True or False for each state.
+        """
+        p, r, given = np.asarray(p, float), np.asarray(r, float), np.array([*terminal])
+        is_mask = given.dtype == bool
+        ends = set((np.flatnonzero(given) if is_mask else given).ravel().tolist())
         if p.ndim != 3 or p.shape[0] != p.shape[2] or r.shape not in (p.shape, p.shape[:2]):
             raise InputError(
                 f"p must have shape (S, A, S) and r (S, A) or (S, A, S); got {p.shape}, {r.shape}."
             )
-        if not ends <= set(range(len(p))):
-            raise InputError(f"`terminal` must list states from 0 to {len(p) - 1}.")
+        if not ends <= set(range(len(p))) or (is_mask and len(given) != len(p)):
+            raise InputError(
+                f"`terminal` must list states from 0 to {len(p) - 1}, or be {len(p)} Booleans."
+            )
         paid = np.broadcast_to(r.reshape(*p.shape[:2], -1), p.shape)
         outcomes = [
             [[(row[t], t, paid[s, a, t]) for t in row.nonzero()[0]] for a, row in enumerate(p[s])]
