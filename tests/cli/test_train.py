@@ -139,3 +139,14 @@ def test_ctrl_c_saves_an_unfinished_result(tmp_path, jobs):
     assert process.returncode == 130 and "Unfinished" in out and "Traceback" not in out
     result = rlbook.load(tmp_path / "a")
     assert not result.finished and min(run.updates for run in result.runs) > 900
+
+
+def test_help_lists_the_settings_wherever_the_algorithm_is_named(run):
+    assert "Settings of dqn" in run("train", "--env", "Acrobot-v1", "dqn", "--help")[1]
+    assert "Settings of" not in run("train", "--env", "Acrobot-v1", "--help")[1]
+    assert "Settings of" not in run("train", "--help", "--env")[1]
+
+
+def test_play_says_when_episodes_are_cut_short(run):
+    run("train", "dqn", "--out", "a", "--set", "eval_max_steps=2", *SHORT)
+    assert "cut at eval_max_steps=2" in run("play", "a")[1]

@@ -155,3 +155,9 @@ def test_a_table_whose_environment_has_changed_is_explained(kind):
 def test_a_negative_seed_for_evaluation_is_explained(result):
     with pytest.raises(InputError, match="seed should be"):
         result.evaluate(seed=-1)
+
+
+def test_a_curve_has_the_steps_that_were_really_taken():
+    config = rlbook.A2CConfig(num_envs=2, rollout_steps=40, total_steps=200, eval_every=100)
+    result = rlbook.train(config.replace(eval_episodes=1))
+    assert result.curve()[0].tolist() == result.curve("loss")[0].tolist() == [160, 240]

@@ -129,3 +129,8 @@ def test_the_same_scores_give_the_same_interval():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_narrow_interval_is_printed_with_enough_digits():
+    printed = repr(stats.Estimate(499.78, 499.6, 499.96, 0.1, 5, confidence=0.999))
+    assert printed == "499.78 (99.9% interval 499.6 to 499.96; 5 runs)"

@@ -250,3 +250,24 @@ def test_a_cluster_that_is_absent_or_empty_is_reported(monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="No Dask scheduler answers"):
             rlbook.sweep(TINY, GRID, 1, dask=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+@pytest.mark.parametrize(
+    ("config", "name"),
+    [
+        (rlbook.DQNConfig(use_target=False), "tau"),
+        (rlbook.DQNConfig(), "normalize_clip"),
+        (rlbook.A2CConfig(n_step=3), "gae_lambda"),
+        (rlbook.PPOConfig(), "initial_std"),
+        (rlbook.ReinforceConfig(), "critic_lr"),
+    ],
+)
+def test_a_setting_with_no_effect_is_not_swept(config, name):
+    with pytest.raises(InputError, match=f"{name} has no effect with"):
+        rlbook.sweep(config, {name: [0.1, 0.5]})
+
+
+def test_a_setting_with_an_effect_in_part_of_the_grid_is():
+    grid = {"use_target": [False, True], "tau": [0.5], "hidden": [[4, 2]]}
+    done = rlbook.sweep(rlbook.DQNConfig(total_steps=5), grid, seeds=1)
+    assert done[True, 0.5, [4, 2]].config.hidden == (4, 2)

@@ -178,3 +178,19 @@ def test_the_wrapper_explains_what_it_cannot_take():
         Normalised(Scripted(), gamma=2)
     with pytest.raises(InputError, match="a reward that is NaN"):
         play(Normalised(Scripted(pays=np.nan)), 1)
+
+
+def test_a_scaled_agents_network_is_pytorch_all_through():
+    config = rlbook.A2CConfig(total_steps=256, normalize_obs=True, obs_scale=3, normalize_clip=2)
+    agent, x = rlbook.train(config).agents[0], torch.eye(4) / 10
+    exported = torch.export.export(agent.network, (torch.zeros(4, 4),)).module()
+    expected = np.array([agent.probabilities(s) for s in x.numpy()])
+    assert exported(x).softmax(dim=-1).detach().numpy() == approx(expected, abs=1e-6)
+    assert {"0.mean", "0.std"} <= agent.network.state_dict().keys()
+    agent.network.double()(given := x.double().requires_grad_()).sum().backward()
+    assert given.grad.abs().sum() > 0
+
+
+def test_gymnasium_can_make_the_wrapper_again_from_its_spec():
+    again = gym.make(Normalised(gym.make("CartPole-v1"), reward=False, clip=3).spec)
+    assert again.reset(seed=0)[0].shape == (4,) and again.observation_space.high[0] == 3

@@ -19,5 +19,8 @@ def find_algorithm(name: str) -> type[AgentConfig]:
     known = algorithms()
     if name.lower() not in known:
         advice = did_you_mean(name, known) or f" There are {', '.join(sorted(known))}."
-        raise InputError(f"There is no algorithm {name!r}.{advice}")
+        raise InputError(
+            f"There is no algorithm {name!r}.{advice} One of your own is known only in Python, "
+            "once its class is defined."
+        )
     return known[name.lower()]

@@ -126,6 +126,16 @@ class DQNConfig(ScalingConfig):
         """The most transitions that a run will hold."""
         return min(self.buffer_size, self.total_steps or MAX_STEPS) if self.replay else self.window
 
+    def unused(self) -> dict[str, str]:
+        idle = super().unused()
+        if not self.use_target:
+            idle |= dict.fromkeys(["tau", "target_update_every"], "use_target=False")
+        if not self.replay:
+            idle |= dict.fromkeys(["buffer_size", "batch_size"], "replay=False")
+        if self.eps_schedule == "episode":
+            idle["eps_decay_steps"] = "eps_schedule='episode'"
+        return idle
+
     def make_task(self) -> Task:
         task = super().make_task()
         if task.choices is None:

@@ -60,6 +60,7 @@ class ReinforceConfig(PolicyConfig):
     """REINFORCE with reward-to-go and no baseline. Each way to cut its noise is a setting."""
 
     algorithm = "reinforce"
+    in_step = False
 
     lr: float = learning_rate(2e-3)
     batch_episodes: int = setting(4, "Episodes in each update.", ge=1, le=4096, log=True)

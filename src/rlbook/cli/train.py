@@ -96,6 +96,8 @@ def play(
     for seed, own, diverged in zip(result.seeds, returns, result.diverged, strict=True):
         scores = " ".join(f"{x:10.5g}" for x in (own.mean(), own.min(), own.max()))
         typer.echo(f"{seed:6} {'  diverged' if diverged else scores}")
+    if result.capped:
+        typer.echo(f"Episodes are cut at eval_max_steps={result.config.eval_max_steps:,}.")
     if gif is not None:
         from rlbook.display.animation import save_gif
 

@@ -1,6 +1,7 @@
 """Training one batch of runs in this process."""
 
 import os
+import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -39,14 +40,18 @@ class Trained(NamedTuple):
 
 @contextmanager
 def isolated(seed: int) -> Iterator[None]:
-    """One thread, a seeded PyTorch and no warnings of overflow; all put back afterwards.
+    """One thread, seeded global generators and no warnings of overflow; all put back afterwards.
 
     Networks this small gain nothing from threads, and the recorder reports a run that overflows.
     """
     threads = torch.get_num_threads()
     gpus = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []
+    # The book's code draws from neither of these, but a reader's may.
+    pythons, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
     torch.set_num_threads(1)
     try:
+        random.seed(spawn_seed(seed, "random"))
+        np.random.seed(spawn_seed(seed, "numpy") % 2**32)  # noqa: NPY002
         with torch.random.fork_rng(gpus), np.errstate(over="ignore", invalid="ignore"):
             for generator in (torch.default_generator, *torch.cuda.default_generators):
                 generator.manual_seed(spawn_seed(seed, "torch"))
@@ -54,6 +59,8 @@ def isolated(seed: int) -> Iterator[None]:
                 yield
     finally:
         torch.set_num_threads(threads)
+        random.setstate(pythons)
+        np.random.set_state(numpys)  # noqa: NPY002
 
 
 def train_batch(

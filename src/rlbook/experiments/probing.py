@@ -121,9 +121,9 @@ def _unfit(agent: Any, kind: type[Probe]) -> str:
         return ""
     if kind.asks == "value" and not getattr(agent, "has_critic", True):
         return "This agent learns no values."
-    if kind.asks == "act" and agent.algorithm == "prediction":
+    if kind.asks == "act" and agent.family() == "prediction":
         return "This agent does not learn to act."
-    if kind is ProbeTimeLimit and agent.algorithm == "reinforce":
+    if kind is ProbeTimeLimit and agent.family() == "reinforce":
         return "This agent does not bootstrap, so it cannot see past a time limit."
     return ""
 

@@ -44,6 +44,8 @@ class Result:
         self.diverged = np.array([run.diverged for run in runs])
         #: False if training was interrupted.
         self.finished = all(run.finished for run in runs)
+        #: True if `eval_max_steps` cut short an episode of the last evaluation.
+        self.capped = any(run.capped for run in runs)
         #: The counts of the longest run. Runs differ only if they stop at different moments.
         self.env_steps = max(run.env_steps for run in runs)
         self.updates = max(run.updates for run in runs)
@@ -79,7 +81,7 @@ class Result:
             lines.append(f"Best training episode: {np.nanmax(self.best_returns):.5g}.")
         if self.diverged.any():
             lines.append(f"{self.diverged.sum()} of {count} diverged, and so have no return.")
-        if any(run.capped for run in self.runs):
+        if self.capped:
             cap = self.config.eval_max_steps
             lines.append(f"Some evaluation episodes were cut at eval_max_steps={cap:,}.")
         if not self.finished:
@@ -167,9 +169,8 @@ class Result:
                 policy = restore(config, self.task, self.seeds[part], states[part], self._network)
                 how = episodes, config.eval_max_steps, None, sample, f"test {seed}"
                 returns[part] = evaluate(policy, self.task, self.seeds[part], *how).returns
-        returns[[not all(np.isfinite(v).all() for v in s.values()) for s in states]] = np.nan
-        if at is None:
-            returns[self.diverged] = np.nan
+        sound = [all(np.isfinite(v).all() for v in state.values()) for state in states]
+        returns[self.diverged & ((at is None) | ~np.array(sound))] = np.nan
         return returns
 
     def save(self, path: str | os.PathLike, overwrite: bool = False) -> Path:

@@ -25,11 +25,12 @@ STATISTICS: dict[str, Callable[..., Any]] = {
 }
 
 
-def format_number(value: float) -> str:
+def format_number(value: float, digits: int = 3) -> str:
     """About three significant digits, as prose would give them: −1,255, 0.0689, 2.4e+07."""
     if np.isnan(value):
         return "undefined"
-    text = f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{abs(value) and value:.3g}"
+    whole = 10 ** (digits - 1) <= abs(value) < 1e6
+    text = f"{value:,.0f}" if whole else f"{abs(value) and value:,.{digits}g}"
     return text.replace("-", "−").replace("inf", "∞")
 
 
@@ -47,10 +48,13 @@ class Estimate:
 
     def __repr__(self) -> str:
         value, low, high = map(format_number, (self.value, self.low, self.high))
+        if low == high and self.high - self.low > 1e-5 * abs(self.value):  # too few digits to tell
+            value, low, high = (format_number(x, 6) for x in (self.value, self.low, self.high))
         lost = f", {self.diverged} diverged" if self.diverged else ""
         if self.runs == 1:
             return f"{value} (one run, so no interval{lost})"
-        return f"{value} ({self.confidence:.0%} interval {low} to {high}; {self.runs:,} runs{lost})"
+        level = f"{100 * self.confidence:g}%"
+        return f"{value} ({level} interval {low} to {high}; {self.runs:,} runs{lost})"
 
 
 def scores(sample: Any) -> np.ndarray:

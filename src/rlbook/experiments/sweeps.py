@@ -35,7 +35,10 @@ class Sweep(Mapping[Any, Result]):
         self.finished = all(result.finished for result in points.values())
 
     def __getitem__(self, key: Any) -> Result:
-        return self.points[(key,) if len(self.names) == 1 else key]
+        point = (key,) if len(self.names) == 1 else key
+        if isinstance(point, tuple):  # A setting holds a list as a tuple.
+            point = tuple(tuple(value) if isinstance(value, list) else value for value in point)
+        return self.points[point]
 
     def __iter__(self) -> Iterator[Any]:
         return (point[0] if len(point) == 1 else point for point in self.points)
@@ -138,6 +141,12 @@ def _combinations(config: AgentConfig, vary: Mapping[str, Any]) -> dict[tuple, A
             twice = ", ".join(f"{n}={as_text(v)}" for n, v in zip(vary, point, strict=True))
             raise InputError(f"The sweep has {twice} twice. Give each value once.")
         grid[point] = variant
+    for name in vary:
+        if all(name in each.unused() for each in grid.values()):
+            raise InputError(
+                f"{name} has no effect with {variant.unused()[name]}, so varying it would train "
+                "the same runs again."
+            )
     return grid
 
 

@@ -71,4 +71,5 @@ def train_each(
             if len(runs[n]) == len(each[n]):
                 ordered = [run for _, run in sorted(runs.pop(n).items())]
                 longest = max(seconds[n].values())  # Processes work side by side.
-                yield n, Result(configs[n], ordered, longest, network, work.tasks[n])
+                config = configs[n].model_copy(deep=True)  # Its env_options could yet be edited.
+                yield n, Result(config, ordered, longest, network, work.tasks[n])

@@ -46,6 +46,8 @@ class AgentConfig(Settings):
 
     algorithm: ClassVar[str]
     algorithms: ClassVar[dict[str, type["AgentConfig"]]] = {}
+    #: Whether every run of a batch has taken the same number of steps whenever it is evaluated.
+    in_step: ClassVar[bool] = True
 
     env: str = setting("CartPole-v1", "A Gymnasium id, or module:id.")
     env_options: dict[str, pydantic.JsonValue] = setting(
@@ -76,8 +78,10 @@ class AgentConfig(Settings):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        if "algorithm" not in vars(cls) and hasattr(cls, "algorithm"):
+            cls.algorithm += f"/{cls.__name__}"  # or its results would pass for its parent's
         if "algorithm" in vars(cls):
-            cls.algorithms[cls.algorithm] = cls
+            cls.algorithms[cls.algorithm.lower()] = cls
 
     @pydantic.field_validator("env_options", mode="before")
     @classmethod
@@ -103,9 +107,14 @@ class AgentConfig(Settings):
         return self
 
     @classmethod
+    def family(cls) -> str:
+        """The algorithm's name or, for a subclass with none of its own, its parent's."""
+        return cls.algorithm.partition("/")[0]
+
+    @classmethod
     def tuned(cls, env: str, /, **changes: Any) -> Self:
         """The settings that the book found for an environment, with any changes."""
-        known = tuned_settings(cls.algorithm)
+        known = tuned_settings(cls.family())
         if env not in known:
             raise InputError(
                 f"There are no tuned settings for {cls.algorithm} on {env!r}."
@@ -129,6 +138,10 @@ class AgentConfig(Settings):
     @property
     def on_cpu(self) -> bool:
         return getattr(self, "device", "cpu") == "cpu"
+
+    def unused(self) -> dict[str, str]:
+        """The settings that have no effect, each with the choice that switches it off."""
+        return {}
 
     def make_task(self) -> Task:
         """The environment. An algorithm that cannot work with it raises InputError here."""

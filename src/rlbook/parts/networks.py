@@ -1,5 +1,6 @@
 """Networks for a batch of runs: ours, stacked on the compiled kernels, or one ordinary module."""
 
+import copy
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -120,7 +121,8 @@ class PlainNetwork(nn.Module):
         self.module.load_state_dict({name: torch.tensor(w[0]) for name, w in state.items()})
 
     def plain(self, run: int = 0) -> nn.Module:
-        return self.module
+        """A copy, in evaluation mode, so that using it cannot change the agent."""
+        return copy.deepcopy(self.module).eval()
 
 
 Network = StackedMLP | PlainNetwork
@@ -169,6 +171,7 @@ def checked_module(factory: NetworkFactory, n_in: int, n_out: int, device: str) 
             raise TypeError(f"it gave {type(module).__name__}, not an nn.Module")
         with torch.no_grad():
             out = module.to(device).eval()(torch.zeros(3, n_in, device=device))
+        another = set(factory(n_in, n_out).parameters())
     except InputError:
         raise
     except Exception as error:
@@ -183,5 +186,10 @@ def checked_module(factory: NetworkFactory, n_in: int, n_out: int, device: str) 
         raise InputError(
             f"{call} has no parameters to train. Keep its layers as attributes, or in an "
             "nn.Sequential or nn.ModuleList: PyTorch does not look inside a plain list."
+        )
+    if any(parameter.requires_grad and parameter in another for parameter in module.parameters()):
+        raise InputError(
+            f"{call} gives the same layers each time, so every run would share their weights. "
+            "Make them inside it, or start each from a copy: copy.deepcopy(network)."
         )
     return module.train()

@@ -1,6 +1,6 @@
 """Scaling observations and rewards by what each run has seen of them so far."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,10 @@ class ScalingConfig(AgentConfig):
     reward_scale: float = setting(
         1.0, "First multiply rewards by this.", ge=1e-9, le=1e9, log=True, per_run=True
     )
+
+    def unused(self) -> dict[str, str]:
+        on = self.normalize_obs or self.normalize_reward
+        return {} if on else {"normalize_clip": "normalize_obs=False"}
 
     def make_normaliser(self, runs: int, obs_dim: int) -> "Normaliser":
         switches = self.normalize_obs, self.normalize_reward, self.normalize_clip
@@ -138,7 +142,7 @@ class Normaliser:
 
     def before(self, network: nn.Module) -> nn.Module:
         """One run's ordinary network, made to take raw observations."""
-        return nn.Sequential(_Scaling(self.observations), network) if self.scales_obs else network
+        return nn.Sequential(_Scaling(self), network) if self.scales_obs else network
 
 
 class ScaledReplay:
@@ -174,9 +178,21 @@ class _Watched:
 
 
 class _Scaling(nn.Module):
-    def __init__(self, scale: Callable[[np.ndarray], np.ndarray]) -> None:
+    """`Normaliser.observations` in PyTorch, so that a network can be saved, traced or moved."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, normaliser: Normaliser) -> None:
         super().__init__()
-        self.scale = scale
+        self.scale, self.clip = normaliser.obs_scale.item(), np.inf
+        mean, std = np.zeros(1), np.ones(1)
+        if "obs" in normaliser.moments:
+            _, mean, variance = normaliser.moments["obs"]
+            std, self.clip = np.sqrt(variance + 1e-8), normaliser.clip
+        self.register_buffer("mean", torch.tensor(mean).ravel())
+        self.register_buffer("std", torch.tensor(std).ravel())
 
     def forward(self, s: Tensor) -> Tensor:
-        return torch.from_numpy(self.scale(s.numpy(force=True))).reshape(s.shape)
+        scaled = (s.to(self.mean.dtype) * self.scale - self.mean) / self.std
+        return scaled.clamp(-self.clip, self.clip).to(s.dtype)

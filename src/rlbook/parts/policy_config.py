@@ -97,6 +97,16 @@ class PolicyConfig(ScalingConfig):
         """Whether a value network is learnt beside the policy."""
         return True
 
+    def unused(self) -> dict[str, str]:
+        idle = super().unused()
+        if not self.has_critic:
+            idle["critic_lr"] = "no critic"
+        if getattr(self, "n_step", None):
+            idle["gae_lambda"] = "n_step set"
+        if {"initial_std", "stretch_actions"} & self.model_fields_set and self.make_task().choices:
+            idle |= dict.fromkeys(["initial_std", "stretch_actions"], "a finite set of actions")
+        return idle
+
     def batch_steps(self, task: Task) -> int:
         """The most steps that one run learns from at a time."""
         raise NotImplementedError

@@ -12,6 +12,7 @@ import numpy as np
 from rlbook.envs.base import Envs
 from rlbook.envs.episodes import COLUMNS
 from rlbook.errors import InputError
+from rlbook.parts.averages import Averages
 from rlbook.parts.config import AgentConfig
 from rlbook.parts.evaluation import Scores
 from rlbook.parts.policy import Policy, State
@@ -19,6 +20,7 @@ from rlbook.parts.policy import Policy, State
 # With only a budget of episodes, an episode this long is taken to be one that never ends.
 ENDLESS = 100_000
 EVALUATED = ("eval_step", "eval_return", "predicted_value", "earned_value")
+WHOLE_NUMBERS = ("eval_step", "loss_step", "episode_end_step", "episode_length")
 
 
 @dataclass
@@ -64,9 +66,10 @@ class Recorder:
         self._next_keep = np.full(envs.runs, 0 if cfg.keep_every else np.inf, float)
         self._next_event = np.zeros(envs.runs)
         self._waiting: list[deque[tuple[int, State]]] = [deque() for _ in self.runs]
-        self._updates, self._logged = 0, np.zeros(envs.runs, int)
-        self._recent: list[dict[str, Any]] = []
-        self._sums: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(envs.runs))
+        self._updates = 0
+        self._averages = Averages(envs.runs)
+        # A network may hold constants that are infinite, such as an observation's bounds.
+        self._learnt = [name for name, x in policy.state().items() if np.isfinite(x).all()]
 
     def steps(self) -> Iterator[int]:
         """Count 0, 1, 2, … until every run has spent its budget or been told to stop."""
@@ -92,14 +95,11 @@ class Recorder:
             yield count
 
     def update(self, loss: Any, count: int = 1, **diagnostics: Any) -> None:
-        """Count minibatch updates. Each figure is a number a run, as a list or an array."""
+        """Count minibatch updates. Each figure is one number, or a list or array of one a run."""
         self._updates += count
-        diagnostics["loss"] = loss
-        if count > 1:
-            diagnostics = {name: count * np.array(x, float) for name, x in diagnostics.items()}
-        self._recent.append(diagnostics)
-        if len(self._recent) == 256:
-            self._add_up()
+        self._averages.add("loss", loss, count)
+        for name, figure in diagnostics.items():
+            self._averages.add(name, figure, count)
 
     @property
     def active(self) -> np.ndarray:
@@ -113,16 +113,8 @@ class Recorder:
         by_episodes = self.episodes / (self.cfg.total_episodes or np.inf)
         return np.minimum(np.maximum(by_steps, by_episodes), 1.0)
 
-    def _add_up(self) -> None:
-        for name in self._recent[0] if self._recent else ():
-            values = np.reshape([figures[name] for figures in self._recent], (-1, len(self.runs)))
-            # A running sum adds in the same order however many runs there are, as sum() does not.
-            self._sums[name] = np.vstack([self._sums[name], values]).cumsum(axis=0)[-1]
-        self._recent.clear()
-
     def _attend(self, stop: bool) -> None:
         """Deal with each run that has come to an evaluation, an agent to keep, or its end."""
-        self._add_up()
         spent = self.progress[:, 0] >= 1
         state = self._policy.state()
         due = spent | stop | (self._steps >= np.minimum(self._next_eval, self._next_keep))
@@ -140,8 +132,6 @@ class Recorder:
         run, step, cfg = self.runs[k], int(self._steps[k]), self.cfg
         run.state, run.env_steps, run.updates = state, step, self._updates
         run.episodes = min(int(self.episodes[k, 0]), cfg.total_episodes or 2**62)
-        # A loop may overshoot a mark by part of a rollout. The records carry the mark itself, so
-        # that all runs share one axis.
         step = min(step, cfg.total_steps or step)
         while step >= self._next_keep[k]:
             run.kept[int(self._next_keep[k])] = state
@@ -152,17 +142,22 @@ class Recorder:
             step -= step % cfg.eval_every
             self._next_eval[k] = step + cfg.eval_every
 
-        numbers = [self._sums["loss"][k], *state.values()]
+        # A loop may overshoot a mark by part of a batch. If the runs overshoot by different
+        # amounts, the records carry the mark itself, so that they share one axis.
+        step = run.env_steps if cfg.in_step else step
+
+        means = self._averages.take(k)
+        numbers: list[Any] = [means.get("loss", 0.0), *(state[name] for name in self._learnt)]
         run.diverged = not all(np.isfinite(values).all() for values in numbers)
         run.finished = spent or run.diverged
         self._active[k] = not (run.finished or stop)
         self._waiting[k].append((step, state))
-        if self._updates > self._logged[k]:
-            run.history["loss_step"].append(step)
-            for name, sums in self._sums.items():
-                run.history[name].append(sums[k] / (self._updates - self._logged[k]))
-                sums[k] = 0.0
-            self._logged[k] = self._updates
+        if means:
+            steps = run.history["loss_step"]
+            for name in self._averages.names:
+                column = run.history[name]
+                column += [np.nan] * (len(steps) - len(column)) + [means.get(name, np.nan)]
+            steps.append(step)
 
     def _end_check(self) -> np.ndarray:
         """With no budget of steps, look for an endless episode; return when to look again."""
@@ -196,6 +191,6 @@ class Recorder:
             history = {"loss_step": [], "loss": [], **run.history}
             history |= dict(zip(COLUMNS, rows[: run.episodes].T, strict=True))
             run.history = {
-                name: np.array(values, np.int64 if name.endswith(("_step", "_length")) else float)
+                name: np.array(values, np.int64 if name in WHOLE_NUMBERS else float)
                 for name, values in history.items()
             }

@@ -46,7 +46,7 @@ def diagnose(results: Any, *, runs: int = 5, caption: str = "") -> Picture:
                 "at about a tenth of total_steps."
             )
     # Variants of one algorithm take the free pens, even where one is a subclass with a bug in it.
-    variants = len({result.config.algorithm for result in series.values()}) < len(series)
+    variants = len({result.config.family() for result in series.values()}) < len(series)
     pens, pictures = style.pens(dict.fromkeys(series) if variants else series), []
     lost = any(result.diverged.any() for result in series.values())
     for name, (title, look) in PANELS.items():
