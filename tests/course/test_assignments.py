@@ -2,6 +2,7 @@
 
 import functools
 import pickle
+import re
 import runpy
 import subprocess
 import sys
@@ -75,6 +76,25 @@ def test_a_right_answer_in_another_style_gets_full_marks(path):
     assert report.passed, report.text
 
 
+@pytest.mark.parametrize("name", ["dqn", "beyond-dqn"])
+def test_a_network_of_lazy_layers_gets_full_marks(name, tmp_path):
+    source, layers = re.subn(r"nn\.Linear\(\w+, ", "nn.LazyLinear(", solution(name))
+    report = check_source(name, source, tmp_path)
+    assert layers and report.passed, report.text
+
+
+def test_a_lazy_network_that_cannot_run_does_not_cost_the_other_pieces_their_marks(tmp_path):
+    source = solution("dqn").replace("nn.Linear(obs_dim, ", "nn.LazyLinear(")
+    report = check_source("dqn", source.replace("self.layers(s)", "self.net(s)"), tmp_path)
+    assert [v.name for v in report.verdicts if not v.score] == ["QNetwork", "together"]
+
+
+def test_a_scaler_whose_moments_start_from_a_tiny_count_gets_full_marks(tmp_path):
+    source = solution("ppo").replace("(0, np.zeros(obs_dim)", "(1e-4, np.zeros(obs_dim)")
+    report = check_source("ppo", source, tmp_path, only="ObservationScaler")
+    assert source != solution("ppo") and report.passed, report.text
+
+
 MISTAKES = [
     pytest.param(
         path.stem,
@@ -91,7 +111,7 @@ MISTAKES = [
 ]
 
 
-@pytest.mark.filterwarnings("ignore:invalid value", "ignore:std")
+@pytest.mark.filterwarnings("ignore:invalid value", "ignore:divide by zero", "ignore:std")
 @pytest.mark.parametrize(("name", "function", "right", "wrong", "hint"), MISTAKES)
 def test_a_one_line_mistake_loses_marks_with_a_hint(
     name, function, right, wrong, hint, tmp_path, monkeypatch

@@ -34,6 +34,7 @@ class ReplayBuffer:
         return len(self.memory)
 
     def sample(self, batch_size):
+        assert batch_size <= len(self)
         s, a, r, s2, done = zip(*random.choices(self.memory, k=batch_size), strict=True)
         s, s2 = torch.tensor(np.stack(s)), torch.tensor(np.stack(s2))
         return [s, torch.LongTensor(a), torch.FloatTensor(r), s2, torch.FloatTensor(done)]

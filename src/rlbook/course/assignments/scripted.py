@@ -10,6 +10,15 @@ from rlbook.course.exercise import about
 
 TERMINAL, TIME_LIMIT, BOTH = "terminal", "time limit", "both"
 
+INTEGERS = (
+    "This input holds integers. `np.zeros_like` or a copy of it does too, and rounds whatever is "
+    "stored there: use `np.zeros(shape)`."
+)
+ONE_ACTION = (
+    "Every call gives the same action. Either it never explores, or each call seeds a generator "
+    "afresh. Draw from `rng`."
+)
+
 # (the next state, the reward or a reward for each action, how the episode ends or "")
 Step = tuple[int, Any, str]
 

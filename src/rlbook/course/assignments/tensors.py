@@ -35,6 +35,14 @@ class Descent:
                 parameter.data -= self.lr * parameter.grad
 
 
+def built(network: Any, obs_dim: int, n_actions: int, **options: int) -> nn.Module:
+    """A new network that has all its weights. A lazy layer makes its own on the first call."""
+    net: nn.Module = network(obs_dim, n_actions, **options)
+    if any(map(nn.parameter.is_lazy, net.parameters())):
+        net(torch.ones(2, obs_dim))
+    return net
+
+
 def filled(net: nn.Module, value: float) -> nn.Module:
     """The network with every weight and bias set to one value, whatever its layers are called."""
     for parameter in net.parameters():

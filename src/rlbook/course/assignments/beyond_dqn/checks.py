@@ -4,7 +4,15 @@ from typing import Any
 
 import torch
 
-from rlbook.course.assignments.tensors import filled, flags, floats, gradients, size, unreached
+from rlbook.course.assignments.tensors import (
+    built,
+    filled,
+    flags,
+    floats,
+    gradients,
+    size,
+    unreached,
+)
 from rlbook.course.exercise import ANYTHING, Exercise, call, changed_arguments, satisfies, scenario
 
 REWARDS = floats([[1, 2, 5], [1, 2, 5]])
@@ -35,7 +43,7 @@ def queue(n: int, *steps: str) -> Any:
 def output(value: float, s: list[list[float]]) -> Any:
     return scenario(
         f"DuellingQNetwork(3, 2, hidden=4) with every weight and bias {value}, on the batch {s}",
-        lambda network: filled(network(3, 2, hidden=4), value)(floats(s)),
+        lambda network: filled(built(network, 3, 2, hidden=4), value)(floats(s)),
     )
 
 
@@ -46,9 +54,20 @@ def spread(network: Any) -> float:
 
 def mean_value_parameters(network: Any) -> int:
     """With the mean subtracted, the mean of Q is V: the advantage head cannot move it."""
-    net = filled(network(3, 5, hidden=4), 0.1)
+    net = built(network, 3, 5, hidden=4)
+    for p in net.parameters():  # unequal, or the largest advantage would be the mean as well
+        p.data.copy_(torch.linspace(0.1, 0.2, p.numel()).view(p.shape))
     net(torch.ones(1, 3)).mean().backward()
     return sum(int((p.grad.abs() > 1e-5).sum()) for p in net.parameters() if p.grad is not None)
+
+
+def gap_slopes(network: Any) -> list[float]:
+    """Equal advantages cancel in Q, whatever was done to them. Their gradients do not."""
+    net = filled(built(network, 3, 2, hidden=4), -0.1)
+    q = net(floats([[-1, -2, -3]]))
+    (q[0, 0] - q[0, 1]).backward()
+    slopes = torch.cat([p.grad.flatten() for p in net.parameters() if p.grad is not None])
+    return sorted(slopes[slopes.abs() > 1e-5].tolist())
 
 
 EXERCISES = [
@@ -105,6 +124,10 @@ EXERCISES = [
             [[[0, 10, 1, 1, 0.8]], [[1, 11, 2, 2, 0]]],
             hint="With n = 1 each step leaves at once. If both flags are true, it is terminal.",
         ),
+        queue(3, "", "terminal and a time limit", "").gives(
+            [[], [[0, 10, 2.6, 2, 0], [1, 11, 2, 2, 0]], []],
+            hint="If both flags are true, it is terminal: the queue empties, with discounts of 0.",
+        ),
         points=4,
         hint="A transition has the oldest waiting step's s and a, and the newest step's s_next.",
     ),
@@ -127,6 +150,12 @@ EXERCISES = [
             {"value": [2], "advantage": [[0, 0]]},
             hint="The gradient must flow through everything, the mean included.",
         ),
+        scenario(
+            "the gradient of Q(s, 0) for the advantages, at value=[1], advantage=[[1, 3]]",
+            lambda duelling_q: torch.autograd.functional.jacobian(
+                duelling_q, (floats([1]), floats([[1, 3]]))
+            )[1][0, 0],
+        ).gives([[0.5, -0.5]], hint="The gradient must reach the advantages: do not detach them."),
         changed_arguments(floats([10]), floats([[1, 3]])),
         points=2,
         hint="Give V and the mean advantage the shape (B, 1) before adding.",
@@ -139,7 +168,7 @@ EXERCISES = [
         ).gives([[5, 2], [1, 2]], hint="Give one value an action, and keep the batch axis."),
         scenario(
             "the number of weights and biases in DuellingQNetwork(3, 2, hidden=4)",
-            lambda network: size(network(3, 2, hidden=4)),
+            lambda network: size(built(network, 3, 2, hidden=4)),
         ).gives(16 + 20 + 5 + 10, {"The head for V is missing.": 46}),
         # Both heads give 0.252 for the first state and 0.14 for the second.
         output(0.1, [[1, 2, 3], [-1, -2, -3]]).gives(
@@ -157,8 +186,15 @@ EXERCISES = [
             mean_value_parameters,
         ).gives(16 + 20 + 5, hint="The mean of Q(s, ·) must be V(s): subtract the mean advantage."),
         scenario(
-            "how many parameters get no gradient", lambda network: unreached(network(3, 2), 3)
+            "how many parameters get no gradient",
+            lambda network: unreached(built(network, 3, 2), 3),
         ).gives(0, hint="`forward` must use every layer, with no `detach` or `no_grad`."),
+        # The second layer gives 0, so only the two biases of the advantage head matter.
+        scenario(
+            "the gradients of Q(s, 0) − Q(s, 1) that are not 0, for DuellingQNetwork(3, 2, "
+            "hidden=4) with every weight and bias -0.1, at s=[-1, -2, -3]",
+            gap_slopes,
+        ).gives([-1, 1], hint="Advantages can be negative: their head is linear, with no ReLU."),
         points=3,
         hint="Linear, ReLU, Linear, ReLU; then Linear(hidden, 1) and Linear(hidden, n_actions).",
     ),
@@ -215,6 +251,7 @@ EXERCISES = [
             {"q": [-3, 0.5], "y": [0, 0], "weights": [0, 0]},
             hint="Detach y and the weights, and not q.",
         ),
+        changed_arguments(floats([1, 5]), floats([4, 3]), floats([1, 0.25])),
         points=2,
         hint="Square each error, weight it, then take the mean.",
     ),

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from rlbook.course.assignments.scripted import DRAWS, near_shares
-from rlbook.course.assignments.tensors import filled, floats, size, unreached
+from rlbook.course.assignments.tensors import built, filled, floats, size, unreached
 from rlbook.course.exercise import ANYTHING, Exercise, between, call, satisfies, scenario
 
 FIELDS = ("s", "a", "r", "s_next", "terminal")
@@ -15,13 +15,16 @@ FIELDS = ("s", "a", "r", "s_next", "terminal")
 def output(value: float, s: list[float]) -> Any:
     return scenario(
         f"QNetwork(3, 2, hidden=4) with every weight and bias {value}, on the batch [{s}]",
-        lambda network: filled(network(3, 2, hidden=4), value)(floats([s])),
+        lambda network: filled(built(network, 3, 2, hidden=4), value)(floats([s])),
     )
 
 
 def transition(i: int) -> tuple[Any, ...]:
     s = np.array([i, i + 0.25], np.float32)
     return s, i % 3, i - 0.5, s + 100, i % 2 == 1
+
+
+KEPT = [transition(i) for i in (2, 3, 4, 5)]
 
 
 def pushed(buffer_class: Any, capacity: int, count: int) -> Any:
@@ -49,8 +52,10 @@ def describe(buffer_class: Any, quality: Any) -> dict[str, Any]:
 
 
 def rows(buffer_class: Any) -> list[Any]:
-    columns = [column.tolist() for column in pushed(buffer_class, 4, 5).sample(128)]
-    found = sorted(zip(*columns, strict=True))
+    """Small batches, since a buffer may refuse to give more rows than it holds."""
+    buffer = pushed(buffer_class, 4, 5)
+    batches = [[column.tolist() for column in buffer.sample(3)] for _ in range(50)]
+    found = sorted(row for columns in batches for row in zip(*columns, strict=True))
     return [row for i, row in enumerate(found) if row not in found[:i]][:6]
 
 
@@ -88,7 +93,7 @@ EXERCISES = [
         ).gives([[5, 2], [1, 2]], hint="Give one value an action, and keep the batch axis."),
         scenario(
             "the number of weights and biases in QNetwork(3, 2, hidden=4)",
-            lambda network: size(network(3, 2, hidden=4)),
+            lambda network: size(built(network, 3, 2, hidden=4)),
         ).gives(
             16 + 20 + 10,
             {
@@ -98,7 +103,7 @@ EXERCISES = [
                 "PyTorch cannot see layers in a plain list: use nn.Sequential.": 0,
             },
         ),
-        scenario("the number in QNetwork(4, 3)", lambda network: size(network(4, 3))).gives(
+        scenario("the number in QNetwork(4, 3)", lambda network: size(built(network, 4, 3))).gives(
             640 + 16_512 + 387, hint="The default width is 128."
         ),
         # The layers give 0.7, then 4 × 0.07 + 0.1 = 0.38, then 4 × 0.038 + 0.1.
@@ -114,7 +119,8 @@ EXERCISES = [
             hint="The second layer needs a plain ReLU after it.",
         ),
         scenario(
-            "how many parameters get no gradient", lambda network: unreached(network(3, 2), 3)
+            "how many parameters get no gradient",
+            lambda network: unreached(built(network, 3, 2), 3),
         ).gives(0, hint="`forward` must use every layer, with no `detach` or `no_grad`."),
         points=3,
         hint="Make Linear, ReLU, Linear, ReLU, Linear after calling `super().__init__()`.",
@@ -165,9 +171,20 @@ EXERCISES = [
             hint="When full, write over the oldest, and sample from the whole buffer.",
         ),
         scenario(
-            "the different rows in sample(128), after five pushes with capacity 4", rows
+            "the different rows in 50 batches of 3, after five pushes with capacity 4", rows
         ).gives(
-            [transition(i) for i in (2, 3, 4, 5)],
+            KEPT,
+            {
+                "The rewards have lost their fractions: store them as floats, not integers.": [
+                    (ANYTHING, a, int(r), ANYTHING, ANYTHING) for _, a, r, _, _ in KEPT
+                ],
+                "The states have lost their fractions: store them as floats, not integers.": [
+                    (s.astype(int), *[ANYTHING] * 4) for s, *_ in KEPT
+                ],
+                "The next states have lost their fractions: store them as floats.": [
+                    (*[ANYTHING] * 3, s_next.astype(int), ANYTHING) for *_, s_next, _ in KEPT
+                ],
+            },
             hint="Draw one set of indices, with replacement, and use it for all five, in order.",
         ),
         scenario("the share of each of 4 stored transitions in many batches", frequencies).gives(

@@ -1,16 +1,15 @@
 """Acting and learning. The networks are tables in disguise, so each step can be done on paper."""
 
 import contextlib
-import inspect
-from types import MethodType
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rlbook.course.assignments.scripted import DRAWS, near_shares, shares
-from rlbook.course.assignments.tensors import Descent, filled, floats
+from rlbook.course.assignments.q_networks import Table, their_network
+from rlbook.course.assignments.scripted import DRAWS, ONE_ACTION, near_shares, shares
+from rlbook.course.assignments.tensors import Descent, filled
 from rlbook.course.exercise import ANYTHING, WHOLE_FILE, Exercise, satisfies, scenario
 
 ONLINE = [[1, 2], [4, 3], [-2, -1]]
@@ -25,32 +24,6 @@ SETTING = (
     f"Q(s, a) is {ONLINE} online and {TARGET} in the target network; gamma=0.9; "
     f"the batch of (s, a, r, s′, terminal) is {BATCH}."
 )
-
-
-def their_network(work: Any, obs_dim: int, n_actions: int) -> nn.Module:
-    """The student's network, whose layers their other code may name; or ours, until it works."""
-    with contextlib.suppress(Exception):
-        if next((net := work.QNetwork(obs_dim, n_actions, hidden=4)).parameters()) is not None:
-            return net
-    return nn.Sequential(nn.Linear(obs_dim, 4), nn.ReLU(), nn.Linear(4, n_actions))
-
-
-class Table(nn.Module):
-    """Looks one-hot states up in a table. Other attributes come from the student's network."""
-
-    def __init__(self, values: Any, work: Any) -> None:
-        super().__init__()
-        self.looked_up = nn.Parameter(floats(values))
-        self.__dict__["theirs"] = their_network(work, *self.looked_up.shape)
-
-    def forward(self, s: Tensor) -> Tensor:
-        return nn.functional.linear(s, self.looked_up.T)
-
-    def __getattr__(self, name: str) -> Any:
-        with contextlib.suppress(AttributeError):
-            return super().__getattr__(name)
-        found = getattr(self.__dict__.get("theirs"), name)
-        return MethodType(found.__func__, self) if inspect.ismethod(found) else found
 
 
 class OneBatch:
@@ -180,7 +153,7 @@ EXERCISES = [
         choices([[0, 0, 5, 0, 0], [0] * 5], 0, 1.0).gives(
             near_shares(*[0.2] * 5),
             {
-                "It never explores.": [0, 0, 1, 0, 0],
+                ONE_ACTION: satisfies("", lambda got: 1 in got),
                 "Some actions never come up. Count them from the network's output.": satisfies(
                     "", lambda got: 0 in got
                 ),
@@ -226,7 +199,7 @@ EXERCISES = [
                 "The terminal mask also removes the reward.": mse([5.5, -0.7, 0, -2.7]),
                 "The future is not discounted.": mse([6, -1, -3, -3]),
                 "The reward is discounted too.": mse([5.4, -0.9, -2.7, -2.7]),
-                "The target uses the online network.": mse(ONLINE_Y),
+                "The target uses the online network, or a copy made in this call.": mse(ONLINE_Y),
                 "The target looks at s, not s′.": mse([3.7, 6.5, -3, 2.7]),
                 "The maximum is over the whole batch, not each row.": mse([5.5, 6.5, -3, 4.5]),
                 "a′ is not the target network's best: is it the online one's?": mse(DOUBLE_Y),
@@ -246,6 +219,9 @@ EXERCISES = [
         trained("the sizes of the batches sampled", "asked", double=False).gives(
             [4], hint="Call `buffer.sample(batch_size)` once."
         ),
+        trained("the target network's Q after a step", "target", double=False).gives(
+            TARGET, hint="Only `update_target` changes the target network, and the loop calls it."
+        ),
         # The gradient for an entry is −2δ/4, so a step of 0.1 closes 5% of its gap.
         trained("the online Q after a gradient step of 0.1", "online", double=False).gives(
             moved(PLAIN_Y, 0.05),
@@ -255,9 +231,6 @@ EXERCISES = [
         trained("the online Q after two steps of 0.1", "online", 2, double=False).gives(
             moved(PLAIN_Y, 1 - 0.95**2),
             {"Old gradients pile up: call zero_grad().": moved(PLAIN_Y, 0.05 + 0.05 * 1.95)},
-        ),
-        trained("the target network's Q after a step", "target", double=False).gives(
-            TARGET, hint="Only `update_target` changes the target network, and the loop calls it."
         ),
         trained(
             "the online Q after a step, when q_net is also the target network",

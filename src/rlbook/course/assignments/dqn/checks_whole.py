@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from rlbook.course.assignments.tensors import built
 from rlbook.course.exercise import WHOLE_FILE, Case, Exercise, scenario
 from rlbook.envs import probes
 from rlbook.envs.probes import GAMMA, probe_env
@@ -14,7 +15,7 @@ STEPS = 800
 
 
 def train(m: Any, env: Any) -> torch.nn.Module:
-    q_net, buffer = m.QNetwork(1, 2, hidden=32), m.ReplayBuffer(200, 1, seed=0)
+    q_net, buffer = built(m.QNetwork, 1, 2, hidden=32), m.ReplayBuffer(200, 1, seed=0)
     target_net, rng = copy.deepcopy(q_net), np.random.default_rng(0)
     optimizer = torch.optim.Adam(q_net.parameters(), lr=3e-3)
     s, _ = env.reset()
