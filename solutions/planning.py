@@ -3,7 +3,7 @@
 With S states and A actions, every function uses these NumPy arrays, and changes none of them:
 
     p[s, a, s′]    (S, A, S)  the chance of s′ after taking a in s
-    r[s, a]        (S, A)     the expected reward
+    r[s, a]        (S, A)     the expected reward; the array may hold integers
     policy[s, a]   (S, A)     π(a|s)
     V[s]           (S,)       values
 

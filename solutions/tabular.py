@@ -2,6 +2,7 @@
 
 `q` and `q_next` are rows of the table: NumPy arrays with one value an action. `rng` is a NumPy
 generator. `terminal` is true when the step reached a terminal state, and false at a time limit.
+No function changes an array that it is given.
 """
 
 import gymnasium as gym
@@ -32,7 +33,7 @@ def first_visit_values(
     """Monte Carlo: for each state, the mean return that followed its first visit in an episode.
 
     An episode is `(states, rewards)`, where `rewards[t]` was paid for acting in `states[t]`.
-    A state that is never visited has the value 0.
+    `rewards` may hold integers. A state that is never visited has the value 0.
     """
     total, count = np.zeros(n_states), np.zeros(n_states)
     for states, rewards in episodes:
@@ -79,7 +80,8 @@ def q_learning(
     """Play `episodes` episodes, acting by `choose_action`, with a Q-learning update at each step.
 
     Start from zeros, and return the table. It has a row for each of `env.observation_space.n`
-    states and a column for each of `env.action_space.n` actions.
+    states and a column for each of `env.action_space.n` actions. An episode lasts until either
+    flag is true, however long that takes.
 
         s, info = env.reset()
         s_next, r, terminal, time_limit, info = env.step(a)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rlbook.course.assignments.scripted import INTEGERS
 from rlbook.course.exercise import (
     ANYTHING,
     Exercise,
@@ -20,6 +21,7 @@ from rlbook.course.expectations import show
 
 P = np.array([[[1, 0, 0], [0.2, 0.8, 0]], [[0.5, 0, 0.5], [0, 0, 1]], [[0, 0, 0], [0, 0, 0]]])
 R = np.array([[1.0, 0], [2, 15], [0, 0]])
+WHOLE_R = R.astype(int)
 V = np.array([10.0, 20, 0])
 MIXED = np.array([[0.75, 0.25], [0.4, 0.6], [0.5, 0.5]])
 STAY = np.array([[1.0, 0], [1, 0], [1, 0]])
@@ -73,6 +75,7 @@ EXERCISES = [
         ),
         call(np.array([-4.0, 8]), SWAP, SWAP_R, 0.25).gives([[3, 5], [-1, -3]]),
         changed_arguments(V, P, R, 0.9),
+        call(V, P, WHOLE_R, 0.9).gives([[10, 16.2], [6.5, 15], [0, 0]], hint=INTEGERS),
         points=2,
         hint="Sum over s′, which is the last axis of p.",
     ),
@@ -88,6 +91,7 @@ EXERCISES = [
         ),
         call(np.array([-4.0, 8]), MIXED[:2], SWAP, SWAP_R, 0.25).gives([3.5, -2.2]),
         changed_arguments(V, MIXED, P, R, 0.9),
+        call(V, MIXED, P, WHOLE_R, 0.9).gives([11.55, 11.6, 0], hint=INTEGERS),
         points=2,
         hint="Weight each action's value by π(a|s), and sum over the actions.",
     ),
@@ -107,6 +111,7 @@ EXERCISES = [
             {"A maximum that starts at 0 fails when every value is negative.": [5, 0]},
         ),
         changed_arguments(V, P, R, 0.9),
+        call(V, P, WHOLE_R, 0.9).gives([16.2, 15, 0], hint=INTEGERS),
         points=2,
         hint="Take the largest action value in each state, all from the V that was given.",
     ),
@@ -125,6 +130,7 @@ EXERCISES = [
             hint="Sweeps converge slowly near γ = 1, and values can fall as well as rise.",
         ),
         changed_arguments(MIXED, P, R, 0.9),
+        call(MIXED, P, WHOLE_R, 0.9).gives(V_MIXED, hint=INTEGERS),
         points=3,
         hint="Solve (I − γ P^π) V = r^π, or apply T^π until nothing changes.",
     ),
@@ -179,7 +185,11 @@ EXERCISES = [
             tol=0.010001,
             hint="It stops too soon. After a sweep that changes V by Δ, V* can be γΔ/(1 − γ) away.",
         ),
+        call(P, R, 0.998, 1.0).gives(
+            [500, 251.5, 0], tol=1.1, hint="This takes about 3,000 sweeps. Do not cap their number."
+        ),
         changed_arguments(P, R, 0.9, 0.01),
+        call(P, WHOLE_R, 0.9, 0.001).gives(V_GO, tol=0.002, hint=INTEGERS),
         points=3,
         hint="Apply T* until the largest change Δ has γΔ/(1 − γ) ≤ error.",
     ),

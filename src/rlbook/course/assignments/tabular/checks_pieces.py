@@ -6,6 +6,8 @@ import numpy as np
 
 from rlbook.course.assignments.scripted import (
     DRAWS,
+    INTEGERS,
+    ONE_ACTION,
     near_shares,
     shares,
 )
@@ -14,6 +16,7 @@ from rlbook.course.exercise import (
     Exercise,
     call,
     changed_arguments,
+    satisfies,
     scenario,
 )
 
@@ -31,6 +34,13 @@ def choices(q: list[float], eps: float) -> Any:
         return shares(lambda: choose_action(np.array(q, float), eps, rng), len(q))
 
     return scenario(f"the share of each action in {DRAWS:,} calls with q={q}, eps={eps}", probe)
+
+
+def changes_its_row(choose_action: Any) -> bool:
+    q, rng = np.array([0.0, -1, 0]), np.random.default_rng(0)
+    for _ in range(20):
+        choose_action(q, 0.5, rng)
+    return q.tolist() != [0, -1, 0]
 
 
 EXERCISES = [
@@ -87,6 +97,8 @@ EXERCISES = [
             },
         ),
         call([(np.array([1, 1]), np.array([-1.0, -5]))] * 3, 2, 0.8).gives([0, -5]),
+        changed_arguments(EPISODES, 4, 0.5),
+        call([(np.array([0, 1]), np.array([1, 1]))], 2, 0.25).gives([1.25, 1], hint=INTEGERS),
         points=3,
         hint="Keep a total and a count for each state. A count of 0 gives the value 0.",
     ),
@@ -102,6 +114,7 @@ EXERCISES = [
         choices([0, 0, 5, 0], 1.0).gives(
             near_shares(0.25, 0.25, 0.25, 0.25),
             {
+                ONE_ACTION: satisfies("", lambda got: 1 in got),
                 "Exploring includes the best action.": [ANYTHING, ANYTHING, 0, ANYTHING],
                 "The last action never comes up: `integers(n)` excludes n.": [ANYTHING] * 3 + [0],
             },
@@ -110,6 +123,9 @@ EXERCISES = [
         choices([7, 3, 7, 7], 0.0).gives(
             near_shares(1 / 3, 0, 1 / 3, 1 / 3),
             {"`argmax` gives every tie to the first action.": [1, 0, 0, 0]},
+        ),
+        scenario("whether 20 calls change q", changes_its_row).gives(
+            False, hint="`q` is a row of the agent's table. `+=` and `shuffle` change it in place."
         ),
         points=3,
         hint="Draw once to decide whether to explore, and again for the action, both from `rng`.",
@@ -140,6 +156,8 @@ EXERCISES = [
         ),
         call(1.0, Q_NEXT, True, 0.9).gives(1, {NO_FUTURE: 8.2}),
         call(0.0, np.array([-4.0, -8]), False, 0.25).gives(-1),
+        changed_arguments(1.0, Q_NEXT, True, 0.9),
+        changed_arguments(1.0, Q_NEXT, False, 0.9),
         points=2,
         hint="The value of what comes next is the largest entry of q_next.",
     ),
@@ -159,6 +177,8 @@ EXERCISES = [
         call(0.0, np.array([-4.0, -4, -8, -8]), 0.5, False, 0.8).gives(
             -4, hint="Tied best actions share the chance 1 − ε between them."
         ),
+        changed_arguments(1.0, Q_NEXT, 0.3, True, 0.9),
+        changed_arguments(1.0, Q_NEXT, 0.3, False, 0.9),
         points=2,
         hint="Each action has the chance ε/A, and the best has 1 − ε more.",
     ),

@@ -22,6 +22,7 @@ from rlbook.course.exercise import (
 )
 
 NO_FUTURE = "Nothing follows a terminal state: the target is the reward alone."
+WOULD_TAKE = "Choose a_next ε-greedily from the row of s_next, even if it will not be taken."
 
 
 def loop(ending: str) -> Any:
@@ -51,6 +52,24 @@ def follows_its_own_action(sarsa: Any) -> int:
     return sum(abs(Q[0][taken[-2]] - 0.8 * (2 * taken[-1] - 1)) < 1e-6 for Q, taken in runs)
 
 
+def next_actions_at_a_limit(agent: Any) -> list[Any]:
+    """State 0 is learnt first. With α = 1, each later state then keeps the target that it got."""
+    lessons = [[0, (1, [-1, 1], TERMINAL)]] * 100  # an action goes untried with chance 0.75¹⁰⁰
+    starts = range(2, DRAWS + 2)
+    cut_short = [[s, (0, 0, TIME_LIMIT)] for s in starts]
+    env = Scripted(*lessons, *cut_short, n_states=DRAWS + 2, n_actions=2)
+    Q = agent(env, len(env.episodes), 1.0, 0.8, 0.5, np.random.default_rng(0))
+    taken = env.actions[len(lessons) :]
+    used = np.array([(float(Q[s][a]) / 0.8 + 1) / 2 for s, a in zip(starts, taken, strict=True)])
+    return [used.mean(), np.where(taken, used, 1 - used).mean()]
+
+
+AT_A_LIMIT = (
+    f"with eps=0.5, {DRAWS:,} time limits each strike on reaching a state where action 1 is known "
+    "to be better than action 0: how often the target uses action 1"
+)
+
+
 def acts_on_its_table(agent: Any) -> list[Any]:
     env = Scripted([0, (1, [1, -1], ""), (2, [-1, 1], TERMINAL)], n_states=3, n_actions=2)
     agent(env, DRAWS + 200, 0.5, 0.1, 0.4, np.random.default_rng(0))
@@ -67,6 +86,12 @@ def steps_taken(agent: Any) -> int:
     long = [1, (1, 0, ""), (2, 0, ""), (0, 0, ""), (2, 0, TERMINAL)]
     env = Scripted(long, [0, (1, 0, TIME_LIMIT)], [0, (2, 0, TERMINAL)], n_states=3)
     agent(env, 3, 0.5, 0.8, 0.1, np.random.default_rng(0))
+    return len(env.actions)
+
+
+def steps_in_a_long_episode(agent: Any) -> int:
+    env = Scripted([0, *[(0, 0, "")] * 1_199, (1, 0, TERMINAL)], n_states=2)
+    agent(env, 1, 0.5, 0.8, 0.1, np.random.default_rng(0))
     return len(env.actions)
 
 
@@ -94,6 +119,9 @@ def either_agent() -> list[Case]:
         scenario("the steps taken in 3 episodes that last 4, 1 and 1", steps_taken).gives(
             6, hint="An episode goes on until either flag is true, and no longer."
         ),
+        scenario("the steps taken in an episode that lasts 1,200", steps_in_a_long_episode).gives(
+            1_200, hint="Only the environment ends an episode. Do not cap its steps yourself."
+        ),
         scenario("whether the environment's luck differs between 20 episodes", luck_varies).gives(
             True, hint="The same seed at every `reset` replays the same luck. Seed it once at most."
         ),
@@ -107,6 +135,7 @@ def either_agent() -> list[Case]:
             acts_on_its_table,
         ).gives(
             near_shares(0.2, 0.8),
+            {"It never explores. Is `eps` unused, or a generator seeded on each call?": [0, 1]},
             hint="Choose each action ε-greedily, from the row of the state it is taken in.",
         ),
         scenario(
@@ -129,6 +158,9 @@ EXERCISES = [
         ).gives(
             [[0.8, 0.8], [-1, 1], [0, 0]],
             hint="Q-learning's target uses the best next action, whichever the agent takes.",
+        ),
+        scenario(AT_A_LIMIT, lambda agent: next_actions_at_a_limit(agent)[0]).gives(
+            1, hint="At a time limit too, the target uses the best next action.", tol=0.01
         ),
         points=4,
         hint="Act, step, move Q[s, a] towards the target, and go on from s_next.",
@@ -154,6 +186,17 @@ EXERCISES = [
             "in how many of 30 runs the last target used the action that was then taken",
             follows_its_own_action,
         ).gives(30, hint="Choose a_next once: use it in the target, and then take it."),
+        scenario(
+            f"{AT_A_LIMIT}, and how often the action just taken", next_actions_at_a_limit
+        ).gives(
+            near_shares(0.75, 0.5),
+            {
+                f"At a time limit it always uses action 0. {WOULD_TAKE}": [0, ANYTHING],
+                f"At a time limit it always uses the best action. {WOULD_TAKE}": [1, ANYTHING],
+                f"At a time limit it reuses the action just taken. {WOULD_TAKE}": [ANYTHING, 1],
+            },
+            hint=WOULD_TAKE,
+        ),
         points=4,
         hint="Choose a_next before the update, and carry both s_next and a_next forward.",
     ),
