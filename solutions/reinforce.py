@@ -2,7 +2,7 @@
 
 Returns are data, so they are NumPy arrays with one entry for each of T steps. Whatever needs a
 gradient is a PyTorch tensor, with a batch of B steps and A actions. No function changes its
-arguments.
+arguments. An array of rewards or returns may hold integers.
 """
 
 import numpy as np
@@ -29,13 +29,16 @@ def episode_return(r: ndarray, gamma: float) -> float:
 def categorical_log_prob(logits: Tensor, a: Tensor) -> Tensor:
     """log π(a|s) of each action taken, where π is the softmax of the logits: (B, A), (B,) to (B,).
 
-    It must stay finite for logits as far apart as 200.
+    It and its gradient must stay finite for logits as far apart as 200.
     """
     return torch.log_softmax(logits, dim=-1).gather(-1, a.unsqueeze(-1)).squeeze(-1)
 
 
 def categorical_entropy(logits: Tensor) -> Tensor:
-    """The entropy of each row's policy, in natural units: (B, A) to (B,). Finite, as above."""
+    """The entropy of each row's policy, in natural units: (B, A) to (B,).
+
+    It and its gradient must stay finite for logits as far apart as 200.
+    """
     log_pi = torch.log_softmax(logits, dim=-1)
     return -(log_pi.exp() * log_pi).sum(dim=-1)
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rlbook.course.assignments.scripted import BOTH, TERMINAL, TIME_LIMIT, endings
+from rlbook.course.assignments.scripted import BOTH, INTEGERS, TERMINAL, TIME_LIMIT, endings
 from rlbook.course.assignments.tensors import floats, gradients
-from rlbook.course.exercise import ANYTHING, Exercise, call, changed_arguments, scenario
+from rlbook.course.exercise import ANYTHING, Exercise, between, call, changed_arguments, scenario
 
 ROLLOUT = np.array([2.0, 8, 1, 4]), np.array([10.0, 20, 5, 30]), np.array([20.0, 30, 30, 20])
 UNBROKEN = np.array([2.0, 20, 1, 4]), np.array([10.0, 20, 5, 30]), np.array([20.0, 5, 30, 20])
@@ -32,6 +32,13 @@ def scaled(*calls: tuple[list[list[float]], bool], **options: float) -> Any:
     made = "".join(f", {name}={value}" for name, value in options.items())
     words = ", then ".join(f"({s}, training={training})" for s, training in calls)
     return scenario(f"the last answer of ObservationScaler(2{made}), called with {words}", probe)
+
+
+def changes_its_batch(scaler_class: Any) -> bool:
+    scaler, s = scaler_class(2), np.array(FIRST[0])
+    scaler(s, True)
+    scaler(s, False)
+    return not np.array_equal(s, FIRST[0])
 
 
 FIRST = [[0.0, 100.0], [4.0, 300.0]], True
@@ -71,7 +78,14 @@ EXERCISES = [
         call(*UNBROKEN, *endings("", "", "", BOTH), 0.8, 1.0).gives(
             [10.688, 3.36, -0.8, -26], hint="If both flags are true, the state is terminal."
         ),
+        call(*ROLLOUT, *endings("", BOTH, "", ""), 0.8, 0.5).gives(
+            [3.2, -12, 16, -10], hint="If both flags are true, the episode ends: stop the sum."
+        ),
         changed_arguments(*ROLLOUT, *endings("", TERMINAL, "", ""), 0.8, 0.5),
+        # The TD errors are 0.7 and 1.55.
+        call(
+            np.array([1, 1]), np.array([0.5, 0.25]), np.array([0.25, 1]), *endings("", ""), 0.8, 0.5
+        ).gives([1.32, 1.55], hint=INTEGERS),
         points=5,
         hint="There are two masks: a terminal state stops the bootstrap, and any ending the sum.",
     ),
@@ -124,6 +138,13 @@ EXERCISES = [
             {"ratio": [0, 2, -3, 0], "advantage": ANYTHING},
             hint="The gradient vanishes only where ρ has already moved too far the way Â favours.",
         ),
+        gradients(
+            ratio=floats([1.1, 0.9, 1, 0.9]), advantage=floats([4, 8, -12, -16]), clip_range=0.2
+        ).gives(
+            {"ratio": [1, 2, -3, -4], "advantage": ANYTHING},
+            hint="Inside the range the two terms tie, and each gets part of the gradient. Do not "
+            "detach either.",
+        ),
         changed_arguments(floats([2, 0.5]), floats([10, 4]), 0.2),
         points=4,
         hint="The mean of min(ρ Â, clip(ρ, 1 − c, 1 + c) Â).",
@@ -138,6 +159,7 @@ EXERCISES = [
             },
         ),
         call(floats([1, 1, 1])).gives(0),
+        changed_arguments(floats([4, 0.5])),
         hint="The mean of ρ − 1 − log ρ.",
     ),
     Exercise(
@@ -187,6 +209,7 @@ EXERCISES = [
             [log(2) + 13 / 32 - 0.5],
             {"This is KL(π ‖ π_old). The expectation is under π_old.": [25 / 8 - 0.5 - log(2)]},
         ),
+        changed_arguments(MEAN, LOG_STD, ACTIONS, LOG_STD + 1),
         points=2,
         hint="Write out log π_old − log π, and use E_old[(a − μ)²] = σ_old² + (μ_old − μ)².",
     ),
@@ -236,6 +259,13 @@ EXERCISES = [
         scaled(FIRST, ([[100, -5_000]], False)).gives([[10, -10]], hint="Clip to ±10 by default."),
         scaled(FIRST, ([[100, -5_000]], False), clip=3).gives([[3, -3]], hint="Clip to ±`clip`."),
         scaled(([[0, 0]], True)).gives([[0, 0]], hint="A variance of 0 needs the 1e-8."),
+        # The formula gives 1. Some libraries start from a tiny count, which gives less.
+        scaled(([[0, 0]], True), ([[1e-4, 0]], False)).gives(
+            [[between(0.001, 1.01), 0]], hint="The 1e-8 goes under the square root."
+        ),
+        scenario("whether the calls change the batch that they are given", changes_its_batch).gives(
+            False, hint="The caller still needs it. `-=` and `/=` change an array in place."
+        ),
         points=3,
         hint="Keep a count, a mean and a variance, and update them with `merge_moments`.",
     ),

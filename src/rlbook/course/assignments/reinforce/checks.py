@@ -5,7 +5,7 @@ from math import log
 import numpy as np
 import torch
 
-from rlbook.course.assignments.scripted import BOTH, TERMINAL, TIME_LIMIT, endings
+from rlbook.course.assignments.scripted import BOTH, INTEGERS, TERMINAL, TIME_LIMIT, endings
 from rlbook.course.assignments.tensors import floats, gradients
 from rlbook.course.exercise import ANYTHING, Exercise, call, changed_arguments
 
@@ -13,6 +13,8 @@ from rlbook.course.exercise import ANYTHING, Exercise, call, changed_arguments
 LOGITS = floats([[1, 2, 5], [3, 1, 1]]).log()
 ENTROPIES = [log(8) - (2 * log(2) + 5 * log(5)) / 8, log(5) - 0.6 * log(3)]
 FAR_APART = floats([[100, -100]])
+ROWS_APART = floats([[200, 0], [0, 0]])
+OWN_MAXIMUM = "Each row needs its own maximum subtracted, not the batch's. Use `log_softmax`."
 STABLE = "A probability has rounded to 0 or a power has overflowed. Use `log_softmax`."
 
 TABLE = np.log([[1, 3], [1, 1], [4, 1]])
@@ -48,6 +50,8 @@ EXERCISES = [
             9.2, {"The rewards are not discounted.": 11, "This is the last step's return.": 10}
         ),
         call(np.array([-4.0]), 0.25).gives(-4),
+        changed_arguments(R, 0.9),
+        call(np.array([1, 1]), 0.25).gives(1.25, hint=INTEGERS),
         hint="The first reward counts in full.",
     ),
     Exercise(
@@ -63,10 +67,12 @@ EXERCISES = [
             },
         ),
         call(FAR_APART, torch.tensor([1])).gives([-200], hint=STABLE),
+        call(ROWS_APART, torch.tensor([1, 0])).gives([-200, -log(2)], hint=OWN_MAXIMUM),
         gradients(logits=LOGITS[:1], a=torch.tensor([2])).gives(
             {"logits": [[-1 / 8, -2 / 8, 3 / 8]]},
             hint="The gradient must flow through the normalising sum too.",
         ),
+        gradients(logits=FAR_APART, a=torch.tensor([1])).gives({"logits": [[-1, 1]]}, hint=STABLE),
         changed_arguments(LOGITS, torch.tensor([2, 1])),
         points=3,
         hint="Take the log-softmax over the actions, then one entry from each row.",
@@ -82,10 +88,15 @@ EXERCISES = [
             },
         ),
         call(FAR_APART).gives([0], hint=STABLE),
+        call(ROWS_APART).gives([0, log(2)], hint=OWN_MAXIMUM),
         # With two actions, the derivative for the first logit is −p q log(p/q).
         gradients(logits=floats([[3, 1]]).log()).gives(
             {"logits": [[-3 / 16 * log(3), 3 / 16 * log(3)]]},
             hint="An entropy bonus needs the gradient through both π and log π.",
+        ),
+        gradients(logits=FAR_APART).gives(
+            {"logits": [[0, 0]]},
+            hint="Where π rounds to 0, the slope of its logarithm is infinite. Use `log_softmax`.",
         ),
         points=2,
         hint="H = −Σ π log π, over the actions of each row.",
@@ -109,6 +120,7 @@ EXERCISES = [
                 }
             },
         ),
+        changed_arguments(floats([-1, -2]), floats([3, -1])),
         points=2,
         hint="−Σ weight · log_prob, with the weights held constant.",
     ),
@@ -144,6 +156,11 @@ EXERCISES = [
             },
         ),
         call(np.array([2.0, -3])).gives([5, -5]),
+        call(np.array([2.0, 2, 8])).gives(
+            [-3, -3, 6],
+            hint="Two episodes can have the same return. Leave out by index, not value.",
+        ),
+        call(np.array([1, 2, 4])).gives([-2, -0.5, 2.5], hint=INTEGERS),
         call(np.array([3.0])).gives([3], hint="A lone episode keeps its return."),
         changed_arguments(R),
         points=2,
@@ -176,6 +193,10 @@ EXERCISES = [
             [[0, 0], [3, -3], [0, 0]], hint="A state visited twice gets the sum of both terms."
         ),
         changed_arguments(TABLE, np.array([0]), np.array([1]), np.array([8.0]), 0.9),
+        # The returns are 1.25 and 1, so the weights are 1.25 and 0.25.
+        call(TABLE, np.array([1, 0]), np.array([0, 0]), np.array([1, 1]), 0.25).gives(
+            [[0.1875, -0.1875], [0.625, -0.625], [0, 0]], hint=INTEGERS
+        ),
         points=4,
         hint="In row s, the gradient of log π(a|s) is the one-hot vector of a, less π(·|s).",
     ),
@@ -202,7 +223,13 @@ EXERCISES = [
                 "The sum runs past a time limit, into the next episode.": [3, 6, 16, 48],
             },
         ),
+        call(R, NEXT_VALUE, *endings("", BOTH, "", ""), 0.25, 3).gives(
+            [1.5, 2, 16, 48], hint="If both flags are true, the episode ends: stop the sum."
+        ),
         changed_arguments(R, NEXT_VALUE, *endings("", TERMINAL, "", ""), 0.25, 2),
+        call(np.array([1, 1]), np.array([6.0, 2]), *endings("", ""), 0.25, 2).gives(
+            [1.375, 1.5], hint=INTEGERS
+        ),
         points=4,
         hint="From each t, walk forward until n steps, an ending or the last step; then bootstrap.",
     ),

@@ -26,6 +26,7 @@ def gae(
 
     The rollout may hold several episodes. `value[t]` is V(s_t), and `next_value[t]` is V of the
     state that step t really led to. The flags are Boolean; if both are true, it is terminal.
+    `r` may hold integers.
     """
     raise NotImplementedError
 
