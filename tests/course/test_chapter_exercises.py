@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import textwrap
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,39 @@ def test_the_stub_is_not_started_and_the_worked_answer_is_right(path, index, num
     source = cells[index][1] + "\n" + worked_answer(name, cells[index + 1 :])
     answer = check_answer(number, define(name, source, cells[:index]))
     assert answer.passed, answer.text
+
+
+EDITS = tomllib.loads((Path(__file__).parent / "styles/chapters.toml").read_text(encoding="utf-8"))
+
+
+def edits(kind):
+    return [
+        pytest.param(number, *edit, id=f"{number}-{index}")
+        for number, listed in EDITS[kind].items()
+        for index, edit in enumerate(listed)
+    ]
+
+
+def check_edited(number, old, new):
+    path, index, _, name = next(case.values for case in EXERCISES if case.id == number)
+    cells = cells_of(path)
+    answer = worked_answer(name, cells[index + 1 :])
+    assert old in answer, f"the answer to {number} no longer contains {old!r}"
+    source = cells[index][1] + "\n" + answer.replace(old, new)
+    return check_answer(number, define(name, source, cells[:index]))
+
+
+@pytest.mark.parametrize(("number", "old", "new"), edits("right"))
+def test_a_right_answer_in_another_style_passes(number, old, new):
+    report = check_edited(number, old, new)
+    assert report.passed, report.text
+
+
+@pytest.mark.filterwarnings("ignore:invalid value", "ignore:overflow")
+@pytest.mark.parametrize(("number", "old", "new", "hint"), edits("wrong"))
+def test_a_one_line_mistake_fails_with_a_hint(number, old, new, hint):
+    report = check_edited(number, old, new)
+    assert not report.passed and hint in " ".join(report.text.split()), report.text
 
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.name[:2])

@@ -27,7 +27,7 @@ def _same_start(episode_return: Callable[..., float]) -> bool:
         episode_return(gym.make("CartPole-v1"), push_left, seed)
         return seen[0]
 
-    return bool(first_observation(3) == first_observation(3) != first_observation(4))
+    return bool(first_observation(0) == first_observation(0) != first_observation(4))
 
 
 def _mean_return(policy: Callable[[Any], int]) -> float:
@@ -49,7 +49,7 @@ EXERCISES = [
         ).gives(
             1,
             {
-                "The reward for the last step is left out.": 0,
+                "The last reward is left out, or the policy never sees the newest observation.": 0,
                 "This counts the steps. Add up the rewards.": 6,
             },
         ),
@@ -62,7 +62,7 @@ EXERCISES = [
             lambda f: f(gym.make("CliffWalking-v1", max_episode_steps=5), _cliff_edge, 0),
         ).gives(-5, {"The loop goes on after the time limit. Either flag ends an episode.": -13}),
         scenario("whether the seed decides where CartPole starts", _same_start).gives(
-            True, {"The seed does not reach env.reset.": False}
+            True, {"The seed does not reach env.reset. A seed of 0 counts too.": False}
         ),
         hint="Give the policy the newest observation at each step, and stop at either flag.",
     ),

@@ -17,6 +17,9 @@ EXERCISES = [
         call([1, 2, 4], gamma=0.5).gives(3.0),
         call([0, 0, -10], gamma=0.9).gives(-8.1),
         call([7, 3], gamma=0.0).gives(7.0),
+        call([1, 1, 1], gamma=0.9).gives(
+            2.71, {"`index` finds the first of equal rewards: use `enumerate`.": 3}
+        ),
         mistakes={
             "The rewards are added with no discount.": lambda rewards, gamma: sum(rewards),
             "The first reward is discounted too.": lambda rewards, gamma: sum(
@@ -49,6 +52,10 @@ EXERCISES = [
         call(np.zeros(2), P, R, gamma=0.5).gives([4, 2]),
         call(np.array([4.0, 2]), P, R, gamma=0.5).gives([5.5, 2.75]),
         call(np.array([0.0, 10, 20]), P_ROW, R_ROW, gamma=0.5).gives([4, 9, 15]),
+        call(np.array([-10.0, -20, -30]), P_ROW, R_ROW, gamma=0.9).gives(
+            [-7.5, -18, -22],
+            {"A maximum that starts at 0 fails when every value is negative.": [0, 0, 0]},
+        ),
         mistakes={
             "Every state was updated from the old table.": lambda V, p, r, gamma: np.max(
                 r + gamma * p @ V, axis=-1

@@ -18,6 +18,9 @@ EXERCISES = [
         ),
         call([9, 2, 4], pushed=6).gives([9, 2, 4]),
         call([6, 1, 8, 3], pushed=9).gives([1, 8, 3, 6]),
+        call([3, 0, 5, 0], pushed=3).gives(
+            [3, 0, 5], {"An item may be 0. Only `pushed` says which slots were written.": [3, 5]}
+        ),
         call([0, 0], pushed=0).gives([]),
         hint="Item n is in slot n % len(slots). Which values of n are still there?",
     ),

@@ -72,6 +72,20 @@ EXERCISES = [
                 "A label uses the best next action.": [[4, 6], [-2, 2]],
             },
         ),
+        # The labels are 1, 1 and −2.
+        call(
+            TABLE - 4, [(0, 1, r, 1, False) for r in (1.5, 1.5, -1.5)], gamma=0.25, rounds=1
+        ).gives(
+            [[-4, 0], [-6, -2]],
+            {
+                "A mean of 0 does not show that an entry has no data.": [[-4, 2], [-6, -2]],
+                "A step that occurs twice counts twice.": [[-4, -0.5], [-6, -2]],
+                "A maximum that starts at 0 fails when every value is negative.": [
+                    [-4, 0.5],
+                    [-6, -2],
+                ],
+            },
+        ),
         hint="In each round, add up each entry's labels and count them. Then divide.",
     ),
 ]

@@ -28,6 +28,11 @@ EXERCISES = [
                 "The reward of the last step still counts.": [1.5, 0],
             },
         ),
+        call(R, TARGET, ONLINE + 3, torch.tensor([False, False]), gamma=0.9).gives(
+            [5.5, -3.7],
+            hint="Use the target network's value of the chosen action, whether it is the higher "
+            "or the lower of the two, and discount it by γ.",
+        ),
         hint="Take the argmax of q_online along the last axis, and gather from q_target.",
     ),
     Exercise(
@@ -42,6 +47,10 @@ EXERCISES = [
         ),
         call(np.array([5.0, 6]), [2.0, 4, 8, 16], gamma=0.5).gives(
             -4.5, {"The rewards beyond the time limit count too.": 1.5}
+        ),
+        # The returns are 9.1, 9 and 10.
+        call(np.array([1.0, 9, 3.1]), [1.0, 0, 10], gamma=0.9).gives(
+            -5, {"That is the median of the gaps. Take their mean.": -6.9}
         ),
         hint="Find G = r + γG backwards over all the rewards, then keep the first len(predicted).",
     ),

@@ -44,6 +44,9 @@ EXERCISES = [
             [2, 2, 6],
             {"The next episode's return has leaked back over a terminal state.": [2.375, 3.5, 6]},
         ),
+        call(R, NEXT_VALUE, MIDDLE, MIDDLE, gamma=0.5, lam=0.5).gives(
+            [2, 2, 6], {"A terminal state has no future, even at a time limit.": [2.5, 4, 6]}
+        ),
         hint="Work backwards: y = r + γ·((1 − λ)·next_value + λ·y of the next step).",
     ),
 ]

@@ -35,8 +35,12 @@ EXERCISES = [
                 "The wrong two samples are silenced.": [3, 0, 0, -1],
             },
         ),
-        call(np.array([1.0, 1.3, 0.7, 1.5]), np.array([3.0, 1, -1, 1]), clip_range=0.4).gives(
-            [3, 1.3, -0.7, 0], {"Use clip_range, which is not always 0.2.": [3, 0, 0, 0]}
+        call(np.array([1.0, 1.3, 0.7, 1.45]), np.array([3.0, 1, -1, 1]), clip_range=0.4).gives(
+            [3, 1.3, -0.7, 0],
+            {
+                "Use clip_range, which is not always 0.2.": [3, 0, 0, 0],
+                "The limits apply to ρ, not to its logarithm.": [3, 1.3, -0.7, 1.45],
+            },
         ),
         hint="The weight is ρ·Â, unless Â > 0 and ρ > 1 + c, or Â < 0 and ρ < 1 − c.",
     ),
@@ -55,8 +59,15 @@ EXERCISES = [
         scenario("the same, with 4 epochs and a limit of 1", lambda f: _drift(f, 4, 1.0)).gives(
             {"returned": 4, "calls": 4}
         ),
-        scenario("the same, with a limit of 0.001", lambda f: _drift(f, 4, 0.001)).gives(
-            {"returned": 1, "calls": 1}
+        scenario("the same, with a limit of 0.003", lambda f: _drift(f, 4, 0.003)).gives(
+            {"returned": 1, "calls": 1}, hint="The first KL, 0.0034, is already above the limit."
+        ),
+        scenario(
+            "the same, with 10 epochs, whose KLs reach 0.55, and a limit of 1",
+            lambda f: _drift(f, 10, 1.0),
+        ).gives(
+            {"returned": 10, "calls": 10},
+            {"The ratio is upside down: log ρ is new less old.": {"returned": 9, "calls": 9}},
         ),
         hint="Call epoch() once a pass, and always take the ratio against old_log_prob.",
     ),

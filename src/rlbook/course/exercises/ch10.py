@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from rlbook.course.exercise import Exercise, call
+from rlbook.course.exercise import Exercise, between, call
 
 PEAK = -math.log(2 * math.pi) / 2  # The standard normal's log-density at its mean.
 LOG_2 = math.log(2)  # tanh(log 2) = 0.6, where the stretch is 0.64.
@@ -41,7 +41,15 @@ EXERCISES = [
         ),
         call(torch.tensor([[20.0], [-20]]), torch.zeros(2, 1), torch.tensor([[20.0], [-20]])).gives(
             [PEAK + 40 - 2 * LOG_2] * 2,
+            {
+                "A small constant keeps the logarithm finite, but here it swamps the stretch. "
+                "Write 1 − tanh²(u) as 4/(exp(u) + exp(−u))².": [between(0, 37)] * 2
+            },
             hint="tanh(20) rounds to 1. Write 1 − tanh²(u) as 4/(exp(u) + exp(−u))².",
+        ),
+        call(*torch.zeros(3, 1, 2, 3)).gives(
+            [[3 * PEAK] * 2],
+            hint="The parts are on the last axis, whatever comes before it: use dim=-1.",
         ),
         hint="From each part's Gaussian log-density subtract log(1 − tanh²(u)), and add the parts.",
     ),

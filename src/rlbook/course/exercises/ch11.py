@@ -5,11 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from rlbook.course.exercise import Exercise, call, changed_arguments, scenario
+from rlbook.course.exercise import Exercise, call, scenario
 
 
 def _interval(a: list[float], b: list[float]) -> Callable[..., Any]:
     return lambda f: f(np.array(a), np.array(b), np.random.default_rng(0))
+
+
+def _repeats(bootstrap_gap: Callable[..., Any]) -> bool:
+    interval = _interval(list(np.sqrt(np.arange(20))), list(np.log(np.arange(1, 16))))
+    return bool(np.array_equal(interval(bootstrap_gap), interval(bootstrap_gap)))
 
 
 EXERCISES = [
@@ -18,7 +23,9 @@ EXERCISES = [
         call(np.array([300.0, 20, 1000, 220, 100, 320, 240, 200])).gives(240),
         call(np.array([9.0, 1, 2])).gives(4, hint="With three runs, none is dropped."),
         call(np.array([50.0, 1, 8, 2, 3, 0, 6])).gives(4),
-        changed_arguments(np.array([4.0, 3, 2, 1])),
+        call(np.array([5.0, 1, 1, 1, 9, 5, 1, 7])).gives(
+            3, hint="Scores can tie. Drop runs by their place in the order, not by their value."
+        ),
         mistakes={
             "That is the mean of all the runs.": np.mean,
             "That is the median.": np.median,
@@ -51,6 +58,13 @@ EXERCISES = [
                 "Resample each side at its own size.": [8.33, 11.67],
             },
             tol=0.13,
+        ),
+        # A resample has no 8 in 32% of draws, three or more in 5.1%, and four in 0.4%.
+        scenario("a is 0, 0, 0 and 8, and b is two 1s", _interval([0.0, 0, 0, 8], [1.0, 1])).gives(
+            [-1, 5], hint="The gaps need not be symmetric: take their percentiles."
+        ),
+        scenario("whether two generators with one seed give the same interval", _repeats).gives(
+            True, hint="Draw from `rng`, not from `np.random` or a new generator."
         ),
         hint="Resample each side with replacement, subtract the means, and take the percentiles "
         "2.5 and 97.5.",

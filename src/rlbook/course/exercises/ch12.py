@@ -6,17 +6,37 @@ from typing import Any
 import numpy as np
 
 from rlbook.course import suspects
+from rlbook.course.assignments.scripted import TERMINAL, Scripted
 from rlbook.course.exercise import Case, Exercise, scenario
 from rlbook.envs import probes
 from rlbook.rules.returns import gae
 
 
-def _gathered(probe: type[probes.Probe]) -> Callable[..., Any]:
-    def rows(gather: Callable[..., Any]) -> list[list[float]]:
-        transitions = gather(probes.probe_env(probe), [1, 0, 1])
-        return [[float(np.ravel(x)[0]) for x in transition] for transition in transitions]
+def _rows(transitions: Any) -> list[list[float]]:
+    return [[float(np.ravel(x)[0]) for x in transition] for transition in transitions]
 
-    return rows
+
+def _gathered(probe: type[probes.Probe]) -> Callable[..., Any]:
+    return lambda gather: _rows(gather(probes.probe_env(probe), [1, 0, 1]))
+
+
+def _with_no_time_limit(gather: Callable[..., Any]) -> list[list[float]]:
+    episodes = [0, (1, 2, TERMINAL)], [2, (3, 4, ""), (1, 6, TERMINAL)]
+    env = Scripted(*episodes, n_states=4, n_actions=2, features=[[0], [1], [2], [3]])
+    return _rows(gather(env, [1, 0, 1]))
+
+
+def _tried_on(candidate: Callable[..., Any]) -> Callable[..., bool]:
+    """Every candidate takes the exercise's keywords, and flags of any type."""
+
+    def gae(
+        r: Any, value: Any, next_value: Any, terminal: Any, time_limit: Any, gamma: Any, lam: Any
+    ) -> Any:
+        numbers = [np.asarray(x, float) for x in (r, value, next_value)]
+        flags = [np.asarray(x, bool) for x in (terminal, time_limit)]
+        return candidate(*numbers, *flags, gamma, lam)
+
+    return lambda is_right: bool(is_right(gae))
 
 
 def _runs_past_a_time_limit(*given: Any) -> np.ndarray:
@@ -28,8 +48,7 @@ def _swaps_gamma_and_lambda(*given: Any) -> np.ndarray:
 
 
 def _catches(what: str, wrong: Callable[..., Any], hint: str) -> Case:
-    case = scenario(f"a gae that {what}", lambda is_right: bool(is_right(wrong)))
-    return case.gives(False, hint=hint)
+    return scenario(f"a gae that {what}", _tried_on(wrong)).gives(False, hint=hint)
 
 
 EXERCISES = [
@@ -59,11 +78,15 @@ EXERCISES = [
                 ],
             },
         ),
+        scenario(
+            "episodes of one step and of two, with no time limit, and the actions 1, 0, 1",
+            _with_no_time_limit,
+        ).gives([[0, 1, 2, 1, 1], [2, 0, 4, 3, 0], [3, 1, 6, 1, 1]]),
         hint="Each row is s, a, r, s_next, terminal. Follow s and s_next across an ending.",
     ),
     Exercise(
         "12.6",
-        scenario("the book's gae", lambda is_right: bool(is_right(gae))).gives(
+        scenario("the book's gae", _tried_on(gae)).gives(
             True, hint="Your test refuses a right answer. Go over your arithmetic."
         ),
         _catches("shifts the rewards", suspects.gae_a, "Make the rewards differ."),

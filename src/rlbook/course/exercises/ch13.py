@@ -45,6 +45,7 @@ EXERCISES = [
                 "The last step still gives up Φ(s).": 1,
             },
         ),
+        call(1.0, 2, 4, terminal=False, gamma=0.9, potential=square).gives(11.4),
         mistakes={
             "Φ(s′) is discounted.": lambda r, s, s_next, terminal, gamma, potential: (
                 r + (not terminal) * potential(s_next) - potential(s)
@@ -54,7 +55,15 @@ EXERCISES = [
     ),
     Exercise(
         "13.6",
-        scenario("what rlbook.check_env fails it for", _failures).gives([]),
+        scenario("what rlbook.check_env fails it for", _failures).gives(
+            [],
+            hint="reset calls super().reset(seed=seed), sets the wear to 0 and returns (s, {}). "
+            "step draws from self.np_random, and returns (s_next, r, terminal, False, {}).",
+        ),
+        scenario(
+            "the sizes of its observation and action spaces",
+            lambda m: [m().observation_space.n, m().action_space.n],
+        ).gives([4, 2], hint="The spaces are Discrete(4), for the wear, and Discrete(2)."),
         scenario("each (s, r, s′, terminal) seen on running", lambda m: _seen(m, 0)).gives(
             [
                 (0, 3, 0, False),
@@ -67,12 +76,19 @@ EXERCISES = [
             hint="Pay for the wear before the step, and end when the wear after it is 3.",
         ),
         scenario("each (s, r, s′, terminal) seen on servicing", lambda m: _seen(m, 1)).gives(
-            [(0, -2, 0, False), (1, -2, 0, False), (2, -2, 0, False)]
+            [(0, -2, 0, False), (1, -2, 0, False), (2, -2, 0, False)],
+            hint="A service pays −2 and leaves no wear, whatever the wear was.",
         ),
         scenario(
             "the share of 6,000 days of running on which the wear went up",
             lambda m: np.mean([step[3] > step[0] for step in _steps(m, service=0)]),
-        ).gives(about(0.25, 0.035)),
+        ).gives(
+            about(0.25, 0.035), hint="The wear goes up when a fresh uniform draw is below 0.25."
+        ),
+        scenario(
+            "whether scrapping is always flagged as a time limit too",
+            lambda m: all(step[5] for step in _steps(m, service=0) if step[4]),
+        ).gives(False, hint="Scrapping is terminal. The second flag is only for a time limit."),
         hint="reset returns (s, {}), and step returns (s_next, r, terminal, False, {}).",
     ),
 ]
