@@ -42,6 +42,7 @@ V_MIXED = [2.514 / 0.2476, 2.879 / 0.2476, 0]
 V_COSTS = [-1.44 / 0.496, -2 - 0.45 * 1.44 / 0.496, 0]
 
 NO_DISCOUNT = "The next state's value is not discounted."
+ANY_SIZE = "This MDP has two states. Take every size from the arguments."
 WRONG_AXIS = "Actions are on the last axis of Q; this works along the states."
 
 
@@ -131,6 +132,8 @@ EXERCISES = [
         ),
         changed_arguments(MIXED, P, R, 0.9),
         call(MIXED, P, WHOLE_R, 0.9).gives(V_MIXED, hint=INTEGERS),
+        # V(0) = 1.5 + 0.25 V(1) and V(1) = −1.2 + 0.25 V(0).
+        call(MIXED[:2], SWAP, SWAP_R, 0.25).gives([1.28, -0.88], hint=ANY_SIZE),
         points=3,
         hint="Solve (I − γ P^π) V = r^π, or apply T^π until nothing changes.",
     ),
@@ -146,6 +149,11 @@ EXERCISES = [
         call(np.array([[2.0, 2, 0], [0, 0, 0], [1, 1.001, 0]])).gives(
             [shared(0, 1), shared(0, 1, 2), [0, 1, 0]],
             {"Each row must add up to 1, also in a tie.": [[1, 1, 0], ANYTHING, ANYTHING]},
+        ),
+        call(np.array([[1000, 1000.005]])).gives(
+            [[0, 1]],
+            hint="These differ by more than `tolerance`. `np.isclose` adds a relative tolerance "
+            "of its own, unless it is given `rtol=0`.",
         ),
         changed_arguments(R),
         points=2,
@@ -171,6 +179,14 @@ EXERCISES = [
             [[11.88 / 0.802, 15, 0], [100, 15, 0], [100, 51.5, 0]],
         ),
         changed_arguments(STAY, P, R, 0.9),
+        path(MIXED, P, R, 0.9).gives(
+            [V_MIXED, V_GO], hint="Start from the given policy as it is: it may mix its actions."
+        ),
+        path(STAY, P, R, 0.05).gives(
+            [[1 / 0.95, 2 + 0.025 / 0.95, 0], [1 / 0.95, 15, 0]],
+            hint="The look-ahead that improves the policy is discounted too.",
+        ),
+        path(MIXED, P, WHOLE_R, 0.9).gives([V_MIXED, V_GO], hint=INTEGERS),
         points=3,
         hint="Evaluate exactly, act greedily on those values, and repeat until they stay the same.",
     ),
@@ -187,6 +203,11 @@ EXERCISES = [
         ),
         call(P, R, 0.998, 1.0).gives(
             [500, 251.5, 0], tol=1.1, hint="This takes about 3,000 sweeps. Do not cap their number."
+        ),
+        call(P, R / 1e6, 0.99, 1e-8).gives(
+            [100e-6, 51.5e-6, 0],
+            tol=1.1e-8,
+            hint="When to stop depends on `error`. No fixed threshold will do.",
         ),
         changed_arguments(P, R, 0.9, 0.01),
         call(P, WHOLE_R, 0.9, 0.001).gives(V_GO, tol=0.002, hint=INTEGERS),
@@ -214,6 +235,18 @@ EXERCISES = [
             [[0, 1, ANYTHING], [1, 1, ANYTHING], [1, 1, ANYTHING], [0, 1, ANYTHING]]
         ),
         call(P, np.array([[1, 0], [2, 2.1], [0, 0]]), 0.9, 1).gives([[0, 1, ANYTHING]]),
+        call(P, R, 0.2, 2).gives(
+            [[1, 1, ANYTHING], [0, 1, ANYTHING]], hint="Each step back discounts by γ once."
+        ),
+        # Staying costs 1, 1 and 1.9 with one, two and three steps left; going, 0, 1.44 and 1.62.
+        call(P, -R, 0.9, 3).gives(
+            [[1, 0, ANYTHING], [0, 0, ANYTHING], [1, 0, ANYTHING]],
+            hint="Values can be negative, and can fall when more steps remain.",
+        ),
+        # With four left, staying (14.22) just beats going (14.16), unless V has been rounded down.
+        call(P, WHOLE_R, 0.96, 4).gives(
+            [[0, 1, ANYTHING], [1, 1, ANYTHING], [1, 1, ANYTHING], [0, 1, ANYTHING]], hint=INTEGERS
+        ),
         scenario(
             "whether the actions are integers",
             lambda deadline_policy: np.asarray(deadline_policy(P, R, 0.9, 2)).dtype.kind in "iu",
@@ -236,6 +269,7 @@ EXERCISES = [
         # 0.28 d(0) − 0.18 d(1) = 0.6 and −0.18 d(0) + d(1) = 0.4; state 1 ends with chance 0.8.
         call(MIXED, P, START, 0.9).gives([0.672 / 0.2476, 0.22 / 0.2476, 0.72 * 0.22 / 0.2476]),
         call(STAY, P, np.array([1.0, 0, 0]), 0.99).gives([100, 0, 0]),
+        call(MIXED[:2], SWAP, np.array([1.0, 0]), 0.25).gives([16 / 15, 4 / 15], hint=ANY_SIZE),
         changed_arguments(MIXED, P, START, 0.9),
         points=3,
         hint="d(s′) = start(s′) + γ Σ d(s) P^π(s, s′).",
