@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rlbook.course.assignments.scripted import (
+    BOTH,
     DRAWS,
     TERMINAL,
     TIME_LIMIT,
@@ -45,6 +46,10 @@ def learns_a_table() -> list[Case]:
             tol=0.01,
             hint="Work out by hand which next value would explain each wrong entry.",
         ),
+        scenario(
+            f"Q, with gamma=0.25, where {LOOP}; the second step is both terminal and a time limit",
+            lambda agent: agent(loop(BOTH), 1_000, 0.5, 0.25, rng()),
+        ).gives([[0.25], [1]], hint="Which flag decides whether there is a future?"),
     ]
 
 
@@ -57,6 +62,14 @@ def late_share(rewards: list[float]) -> Any:
     return scenario(
         f"the share of action 1 after step 1,500, when the actions pay {rewards}", probe
     )
+
+
+def early_share(agent: Any) -> float:
+    """ε averages 0.8 over the first 500 steps, and half of the random actions are action 1."""
+    envs = [Scripted([0, (0, [1, -1], TERMINAL)], n_states=1, n_actions=2) for _ in range(6)]
+    for seed, env in enumerate(envs):
+        agent(env, 500, 0.5, 0.5, rng(seed))
+    return float(np.mean([env.actions for env in envs]))
 
 
 def value_of_gambles(agent: Any) -> float:
@@ -80,8 +93,8 @@ def deep(probe: type[probes.Probe], hint: str) -> Case:
 
 def two_roads(dqn: Any) -> list[Any]:
     env = Scripted(
-        [0, (1, 0, ""), (1, -1, TERMINAL)],
-        [3, (2, 0, ""), (2, 1, TERMINAL)],
+        [0, (1, 0, ""), (1, [-1, -2], TERMINAL)],
+        [3, (2, 0, ""), (2, [-1, 1], TERMINAL)],
         n_states=4,
         n_actions=2,
         features=np.eye(4),
@@ -117,6 +130,22 @@ def one_rollout(critic: Any) -> Any:
     return critic(env, 1, 3, 1.0, 0.5, 0.5, rng())
 
 
+def terminal_first(critic: Any) -> Any:
+    env = Scripted([0, (1, 1, ""), (1, 4, TERMINAL)], [2, (2, 8, TIME_LIMIT)], n_states=3)
+    return critic(env, 1, 3, 1.0, 0.5, 0.25, rng())
+
+
+def longer_episodes(normalised: Any) -> dict[str, float]:
+    """The running sums are 4 and 0.25 × 4 + 1 = 2 in turn, so their deviation is 1."""
+    env = normalised(
+        Scripted([0, (1, 4, ""), (0, 1, TIME_LIMIT)], n_states=2, features=np.eye(2)), 0.25
+    )
+    for _ in range(50):
+        env.reset()
+        rewards = [env.step(0)[1] for _ in range(2)]
+    return {"reward": rewards[-1], "score": env.scores[-1]}
+
+
 def wrapped(words: str, report: str) -> Any:
     def play(env: Any, episodes: int) -> list[tuple[Any, float]]:
         return [(env.reset()[0], env.step(0)[1]) for _ in range(episodes)]
@@ -150,6 +179,13 @@ EXERCISES = [
         late_share([0, 0]).gives(
             near_shares(0.5)[0], hint="Nothing favours either action. Why does the agent?"
         ),
+        late_share([0, 1]).gives(
+            near_shares(0.9)[0], hint="When it does not explore, which action does it take?"
+        ),
+        scenario(
+            "the share of action 1 in six runs of 500 steps, when the actions pay [1, -1]",
+            early_share,
+        ).gives(about(0.4, 0.06), hint="How often should it explore early on?"),
         points=3,
     ),
     Exercise(
@@ -174,9 +210,14 @@ EXERCISES = [
         ),
         deep(probes.ProbeTimeLimit, "What happens at a time limit?"),
         scenario(
-            "Q at the starts of two separate roads, whose second steps pay −1 and 1; gamma=0.5",
+            "Q at the starts of two separate roads, whose second steps pay −1 or −2 on the first "
+            "road, and −1 or 1 on the other; gamma=0.5",
             two_roads,
-        ).gives([[-0.5, -0.5], [0.5, 0.5]], tol=0.2, hint="Whose next state does a target use?"),
+        ).gives(
+            [[-0.5, -0.5], [0.5, 0.5]],
+            tol=0.2,
+            hint="Which next state, and which of its values, does a target use?",
+        ),
         points=5,
         seconds=30,
     ),
@@ -210,6 +251,11 @@ EXERCISES = [
             "time limit strikes; the next episode starts in state 2, pays 8 and ends",
             one_rollout,
         ).gives([2, 4, 8], hint="Here each δ is its reward. Which ones reached each advantage?"),
+        scenario(
+            "the same with lam=0.25, but the first episode ends at a terminal state, and the "
+            "second at a time limit",
+            terminal_first,
+        ).gives([1.5, 4, 8], hint="Which δ reached each advantage, and with what weight?"),
         points=3,
     ),
     Exercise(
@@ -224,6 +270,13 @@ EXERCISES = [
         wrapped(
             "the scores of the two episodes before freeze(), and the two after", "scores"
         ).gives([1, 5, 12, 12], hint="A score is what the environment really paid."),
+        scenario(
+            "the last reward and score, after 50 episodes that pay 4 and then 1; gamma=0.25",
+            longer_episodes,
+        ).gives(
+            {"reward": about(1, 0.05), "score": 5},
+            hint="Follow both sums through one episode by hand.",
+        ),
         points=3,
     ),
 ]
