@@ -7,7 +7,8 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.utils.env_checker import check_env
 
-from rlbook.course.exercise import Exercise, between, scenario
+from rlbook.course.assignments.scripted import TIME_LIMIT, Scripted
+from rlbook.course.exercise import Case, Exercise, between, scenario
 from rlbook.course.observing import plain
 from rlbook.envs import probes
 from rlbook.envs.inspection import play, same
@@ -70,7 +71,22 @@ def different_episodes(make_env: Any) -> int:
     return sum(not same(usual, play(env, 0, actions)) for actions in range(1, 20))
 
 
-def learns(name: str, probe: type[probes.Probe]) -> Exercise:
+def best_of_three(train: Any) -> float:
+    """Every probe has one feature and two actions, which an agent could take for granted."""
+    for seed in range(TRIES):
+        env = Scripted(
+            [0, (0, [-1, -1, 1], TIME_LIMIT)], n_states=1, n_actions=3, features=[[1, -1]]
+        )
+        env.observation_space = gym.spaces.Box(-1.0, 1.0, (2,), np.float32)
+        env.reset(seed=0)
+        action = train(env, STEPS, GAMMA, seed).act(np.array([1, -1], np.float32))
+        got = np.array(plain(action), float).item()
+        if got == 2:
+            break
+    return float(got)
+
+
+def learns(name: str, probe: type[probes.Probe], *further: Case) -> Exercise:
     method, truth = probe.asks, probe.answers()
     margin = MARGIN if method == "value" else 0
 
@@ -91,7 +107,8 @@ def learns(name: str, probe: type[probes.Probe]) -> Exercise:
         f"train(env, {STEPS}, {GAMMA}, seed); it has {TRIES} seeds to come within {margin:.2g}"
     )
     case = scenario(given, best_try).gives(list(truth.values()), tol=margin)
-    return Exercise(name, case, of="train", points=2, seconds=20, hint=probe.hint)
+    seconds = 20 * (1 + len(further))
+    return Exercise(name, case, *further, of="train", points=2, seconds=seconds, hint=probe.hint)
 
 
 EXERCISES = [
@@ -136,7 +153,19 @@ EXERCISES = [
     learns("probe_reward", probes.ProbeReward),
     learns("probe_observation", probes.ProbeObservation),
     learns("probe_discount", probes.ProbeDiscount),
-    learns("probe_action", probes.ProbeAction),
+    learns(
+        "probe_action",
+        probes.ProbeAction,
+        scenario(
+            f"agent.act after train(env, {STEPS}, {GAMMA}, seed), where an observation has two "
+            "features, three actions pay −1, −1 and 1, and the time limit is one step",
+            best_of_three,
+        ).gives(
+            2,
+            hint="Take the network's sizes from the environment's spaces, and reset after either "
+            "kind of ending.",
+        ),
+    ),
     learns("probe_policy", probes.ProbePolicy),
     learns("probe_time_limit", probes.ProbeTimeLimit),
 ]
