@@ -104,3 +104,29 @@ def test_in_a_notebook_the_sentence_stays_text(monkeypatch):
 def test_a_claim_that_cannot_be_judged_is_refused(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("statistic", [None, "mean"])
+@pytest.mark.parametrize("worst", ["low", "high"])
+def test_losing_a_run_does_not_rescue_a_claim(statistic, worst):
+    scores, bound = np.array([476] * 18 + [10, NAN]), 475
+    order, turn = (claim.greater, 1) if worst == "low" else (claim.less, -1)
+    with pytest.raises(claim.ClaimError):
+        order("x", turn * scores, turn * bound, statistic=statistic, worst=worst)
+
+
+def test_a_named_statistic_is_used_even_with_a_diverged_run(capsys):
+    claim.less("x", np.append(np.ones(19), np.inf), 2, statistic="median", worst="high")
+    assert "Median 1 (95% interval 1 to 1; 20 runs, 1 diverged)" in capsys.readouterr().out
+
+
+def test_an_infinite_loss_is_not_a_low_one():
+    with pytest.raises(InputError, match="worst='high'"):
+        claim.less("x", [1] * 10 + [np.inf] * 10, [2] * 20)
+
+
+def test_bounds_that_cannot_be_passed_do_not_fail_a_claim(capsys):
+    claim.share("x", [True] * 20, at_least=0.5, at_most=1)
+    claim.share("x", [False] * 20, at_least=0, at_most=0.3)
+    claim.close("x", [[1, -np.inf]], [[1, -np.inf]], within=0)
+    assert capsys.readouterr().out.count("✓") == 3

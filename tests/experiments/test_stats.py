@@ -30,14 +30,15 @@ def test_a_tie_is_half_an_improvement():
 @given(samples, samples)
 def test_probability_of_improvement_is_mann_and_whitneys_statistic(a, b):
     u = scipy.stats.mannwhitneyu(a, b, method="asymptotic").statistic
-    found = stats.probability_of_improvement(a, b, resamples=20)
+    found = stats.probability_of_improvement(a, b, resamples=100)
     assert found.value == approx(u / len(a) / len(b))
 
 
 @given(samples, st.sampled_from(["mean", "median", "iqm"]))
 def test_an_interval_holds_its_estimate_and_stays_within_the_data(scores, statistic):
     found = stats.estimate(scores, statistic, resamples=500)
-    assert min(scores) <= found.low <= found.value <= found.high <= max(scores)
+    assert found.low <= found.value <= found.high
+    assert len(scores) < 5 or min(scores) <= found.low <= found.high <= max(scores)
 
 
 @pytest.mark.parametrize(
@@ -134,3 +135,25 @@ def test_bad_input_is_named(call, message):
 def test_a_narrow_interval_is_printed_with_enough_digits():
     printed = repr(stats.Estimate(499.78, 499.6, 499.96, 0.1, 5, confidence=0.999))
     assert printed == "499.78 (99.9% interval 499.6 to 499.96; 5 runs)"
+
+
+@pytest.mark.parametrize(("scores", "confidence"), [([1, 2, 4], 0.95), ([1, 2, 4, 8, 9], 0.99)])
+def test_too_few_runs_to_resample_get_students_interval_or_none(scores, confidence):
+    found = stats.mean(scores, confidence=confidence)
+    expected = scipy.stats.ttest_1samp(scores, 0).confidence_interval(confidence)
+    assert (found.low, found.high) == approx(expected)
+    assert "too few for an interval" in repr(stats.iqm(scores, confidence=confidence))
+
+
+def test_samples_that_do_not_overlap_leave_room_for_doubt():
+    a, b = np.arange(10) + 10, np.arange(10)
+    paired = stats.probability_of_improvement(a, b, paired=True)
+    wilson = scipy.stats.binomtest(10, 10).proportion_ci(method="wilson")
+    assert (paired.low, paired.high) == approx(wilson, abs=1e-4)
+
+    rng, truth = np.random.default_rng(0), scipy.stats.norm.cdf(2.5 / np.sqrt(2))
+    found = [
+        stats.probability_of_improvement(a + 2.5, b, resamples=100)
+        for a, b in rng.normal(size=(100, 2, 5))
+    ]
+    assert sum(each.low <= truth <= each.high for each in found) >= 90

@@ -8,6 +8,7 @@ margin in standard errors.
 
 import html
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +34,14 @@ def greater(
     *,
     by: float = 0.0,
     paired: bool = False,
-    statistic: str = "mean",
+    statistic: str | None = None,
     worst: str = "low",
 ) -> None:
     """`a` is above `b`, a sample or a number, by more than `by`.
 
     A diverged run ranks below all others; for a loss or an error, say `worst="high"`. It leaves
-    no mean to compare, so the claim is then that a run of `a` beats a run of `b` more often than
-    not.
+    no mean to compare, so unless a `statistic` is named, the claim is then that a run of `a` beats
+    a run of `b` more often than not.
     """
     _order(sentence, a, b, 1, by, paired, statistic, worst)
 
@@ -52,7 +53,7 @@ def less(
     *,
     by: float = 0.0,
     paired: bool = False,
-    statistic: str = "mean",
+    statistic: str | None = None,
     worst: str = "low",
 ) -> None:
     """`a` is below `b`, a sample or a number, by more than `by`. See `greater`."""
@@ -74,8 +75,8 @@ def close(
 ) -> None:
     """`measured` is within `within` of an exact or published value.
 
-    A sample against one number is judged by its interval. A number against a number, or a table
-    against a table of the same shape, is judged by the largest gap.
+    A list of numbers against one number is a sample, judged by its interval. A number against a
+    number, or a table against a table of the same shape, is judged by the largest gap.
     """
     allowed = f"allowed ±{format_number(within)}"
     if np.ndim(expected) == 0 and not _is_number(measured):
@@ -86,7 +87,8 @@ def close(
     got, wanted = np.asarray(measured, dtype=float), np.asarray(expected, dtype=float)
     if got.shape != wanted.shape or not got.size:
         raise InputError(f"Cannot compare values of shape {got.shape} with {wanted.shape}.")
-    gap = np.abs(got - wanted).max()
+    differs = got != wanted  # An action that is not on offer has the value −∞ in both.
+    gap = np.abs(got[differs] - wanted[differs]).max(initial=0)
     if got.size <= 6:
         evidence = f"found {_exact(got)}; expected {_exact(wanted)}, {allowed}"
     else:
@@ -101,8 +103,8 @@ def share(
 
     Twenty runs out of twenty support `at_least=0.8` and no more; fifteen support 0.5.
     """
-    low = -np.inf if at_least is None else at_least
-    high = np.inf if at_most is None else at_most
+    low = at_least or -np.inf
+    high = np.inf if at_most is None or at_most >= 1 else at_most
     if low <= 0 and high >= 1:
         raise InputError("Give at_least above 0 or at_most below 1, or the claim says nothing.")
     found = stats.share(_sample(outcomes))
@@ -123,35 +125,64 @@ def fact(sentence: str, holds: Any, **measured: Any) -> None:
 
 
 def _order(
-    sentence: str, a: Any, b: Any, sign: int, by: float, paired: bool, statistic: str, worst: str
+    sentence: str,
+    a: Any,
+    b: Any,
+    sign: int,
+    by: float,
+    paired: bool,
+    statistic: str | None,
+    worst: str,
 ) -> None:
     if worst not in ("low", "high"):
         raise InputError(f"worst is 'low' or 'high', not {worst!r}.")
     if not by >= 0:
         raise InputError(f"by is the size of the gap, so it cannot be {by}.")
-    x = _sample(a)
-    y = np.full(len(x), float(b)) if _is_number(b) else _sample(b)
-    if _is_number(b) and not np.isfinite(b):
+    x, fixed = _sample(a), _is_number(b)
+    y = np.full(len(x), float(b)) if fixed else _sample(b)
+    if fixed and not np.isfinite(b):
         raise InputError(f"Cannot compare runs with {b}.")
+    given = np.hstack([getattr(sample, "final_returns", sample) for sample in (a, b)])
+    if worst == "low" and np.isposinf(given.astype(float)).any():
+        raise InputError("A run at +∞ cannot rank lowest. For a loss, say worst='high'.")
     margin = f"; needed a gap of {format_number(by)}" if by else ""
-    lost = int(np.isinf(x).sum()), int(np.isinf(y).sum())
-    if any(lost):
-        # Turn the scale so that a diverged run, which `stats` ranks lowest, is at its worst end.
-        turn = 1 if worst == "low" else -1
-        pair = [turn * (x - sign * by), turn * y][:: sign * turn]
-        chance = stats.probability_of_improvement(*pair, paired=paired or _is_number(b))
-        side = "above" if sign > 0 else "below"
-        other = _exact(b) if _is_number(b) else "a run of the other"
-        evidence = f"chance that a run is {side} {other}: {chance}{margin}"
-        _judge(sentence, evidence, chance, 0.5, np.inf)
+    # Turn the scale so that a diverged run, which `stats` ranks lowest, is at its worst end.
+    turn = 1 if worst == "low" else -1
+
+    def centres(x: np.ndarray, y: np.ndarray, kind: str) -> tuple[str, Estimate, float, float]:
+        x, y = (np.where(np.isinf(z), -turn * np.inf, z) for z in (x, y))
+        if fixed:
+            found, bound = _turned(stats.estimate(turn * x, kind), turn), b + sign * by
+            evidence = f"{_name(kind)} {found}, against {_exact(b)}{margin}"
+        else:
+            found = _turned(stats.difference(turn * x, turn * y, kind, paired=paired), turn)
+            evidence, bound = f"{_centres(x, y, kind)}; difference {found}{margin}", sign * by
+        return (evidence, found, bound, np.inf) if sign > 0 else (evidence, found, -np.inf, bound)
+
+    if statistic or np.isfinite([*x, *y]).all():
+        _judge(sentence, *centres(x, y, statistic or "mean"))
         return
-    if _is_number(b):
-        found, bound = stats.estimate(x, statistic), b + sign * by
-        evidence = f"{_name(statistic)} {found}, against {_exact(b)}{margin}"
-    else:
-        found, bound = stats.difference(x, y, statistic, paired=paired), sign * by
-        evidence = f"{_centres(x, y, statistic)}; difference {found}{margin}"
-    _judge(sentence, evidence, found, *((bound, np.inf) if sign > 0 else (-np.inf, bound)))
+    if np.isinf(x if sign == turn else y).any():
+        # Ranks are easier to satisfy than means, and losing a run must not help its side.
+        seen = [z for z in (*x, *y) if np.isfinite(z)] or [0.0]
+        floor = min(seen) if turn > 0 else max(seen)
+        x_seen, y_seen = (np.where(np.isinf(z), floor, z) for z in (x, y))
+        evidence, found, low, high = centres(x_seen, y_seen, "mean")
+        if not _inside(found, low, high):
+            _judge(sentence, f"with diverged runs at the worst score, {evidence}", found, low, high)
+    pair = [turn * (x - sign * by), turn * y][:: sign * turn]
+    chance = stats.probability_of_improvement(*pair, paired=paired or fixed)
+    side, other = "above" if sign > 0 else "below", _exact(b) if fixed else "a run of the other"
+    _judge(sentence, f"chance that a run is {side} {other}: {chance}{margin}", chance, 0.5, np.inf)
+
+
+def _turned(found: Estimate, turn: int) -> Estimate:
+    low, high = sorted([turn * found.low, turn * found.high])
+    return replace(found, value=turn * found.value, low=low, high=high)
+
+
+def _inside(found: Estimate, low: float, high: float) -> bool:
+    return (low == -np.inf or low < found.low) and (high == np.inf or found.high < high)
 
 
 def _is_number(value: Any) -> bool:
@@ -188,7 +219,7 @@ def _judge(sentence: str, evidence: str, found: Estimate, low: float, high: floa
     """The claim holds if the whole interval lies between `low` and `high`."""
     with np.errstate(divide="ignore", invalid="ignore"):
         margin = np.divide(min(found.value - low, high - found.value), found.standard_error)
-    _report(sentence, evidence, low < found.low and found.high < high, f"{margin:.1f}")
+    _report(sentence, evidence, _inside(found, low, high), f"{margin:.1f}")
 
 
 def _report(sentence: str, evidence: str, holds: bool, margin: str = "exact") -> None:

@@ -7,7 +7,7 @@ interquartile mean survives a few of them and a mean does not.
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,8 @@ class Estimate:
         lost = f", {self.diverged} diverged" if self.diverged else ""
         if self.runs == 1:
             return f"{value} (one run, so no interval{lost})"
+        if np.isinf([self.low, self.high]).all() and not self.diverged:
+            return f"{value} ({self.runs} runs, too few for an interval)"
         level = f"{100 * self.confidence:g}%"
         return f"{value} ({level} interval {low} to {high}; {self.runs:,} runs{lost})"
 
@@ -76,7 +78,7 @@ def estimate(
 ) -> Estimate:
     """The "mean", "median" or "iqm" of the runs, with its interval."""
     x = scores(sample)
-    if statistic == "mean" and len(x) > MANY_RUNS and np.isfinite(x).all():
+    if statistic == "mean" and _suits_student([x], confidence):
         return _student(x.mean(), [x], confidence)
     return _bootstrap(_named(statistic), [x], confidence, resamples)
 
@@ -107,7 +109,7 @@ def difference(
 ) -> Estimate:
     """statistic(a) − statistic(b). With `paired`, a[i] and b[i] are two measurements of run i."""
     x, y = _two_samples(a, b, paired)
-    if statistic == "mean" and max(len(x), len(y)) > MANY_RUNS and np.isfinite([*x, *y]).all():
+    if statistic == "mean" and _suits_student([x, y], confidence):
         return _student(x.mean() - y.mean(), [x - y] if paired else [x, y], confidence)
     centre = _named(statistic)
 
@@ -129,7 +131,18 @@ def probability_of_improvement(
         ranks = scipy.stats.rankdata(np.concatenate([x, y], axis=axis), axis=axis)
         return (ranks[..., :n].sum(axis=axis) - n * (n + 1) / 2) / (n * m)
 
-    return _bootstrap(wins, _two_samples(a, b, paired), confidence, resamples, paired)
+    x, y = _two_samples(a, b, paired)
+    found = _bootstrap(wins, [x, y], confidence, resamples, paired)
+    # Where the samples hardly overlap, nor do their resamplings, and the bootstrap looks certain.
+    # So add every chance p from which the one found is a likely result. Its variance is Hanley and
+    # McNeil's, as in Newcombe's score interval; for pairs, this is Wilson's interval.
+    p, n, m = np.linspace(0, 1, 100_001), len(x), len(y)
+    shared = ((n + m) / 2 - 1) * ((1 - p) / (2 - p) + p / (1 + p))
+    variance = p * (1 - p) * (1 if paired else (1 + shared) / m) / n
+    reach = scipy.stats.norm.ppf((1 + confidence) / 2) * np.sqrt(variance)
+    ends = [*p[np.abs(p - found.value) <= reach], found.value]
+    ends += [end for end in (found.low, found.high) if np.isfinite(end)]
+    return replace(found, low=float(min(ends)), high=float(max(ends)))
 
 
 def share(outcomes: Any, *, confidence: float = 0.95) -> Estimate:
@@ -156,12 +169,28 @@ def band(values: np.ndarray, statistic: str = "mean") -> tuple[np.ndarray, np.nd
         if statistic == "mean":
             half = scipy.stats.t.ppf(0.975, runs - 1) * values.std(axis=0, ddof=1) / np.sqrt(runs)
             return centre, centre - half, centre + half
+    if too_few(runs):
+        return centre, np.full_like(centre, np.nan), np.full_like(centre, np.nan)
     if statistic == "median":
         # The count of runs below the true median is binomial, so no resampling is needed.
         rank = max(int(scipy.stats.binom.ppf(0.025, runs, 0.5)), 1)
         ordered = np.sort(values, axis=0)
         return centre, ordered[rank - 1], ordered[-rank]
     return centre, *_percentiles(_resample(_named(statistic), [values.T], 400), runs, 0.95)
+
+
+def too_few(runs: int, confidence: float = 0.95) -> bool:
+    """Whether even the range of the runs is too narrow: n of them miss their median 2 times in 2ⁿ.
+
+    No resampling reaches beyond that range. Five runs, at 93.75%, just pass for 95%.
+    """
+    return 2.0 ** (1 - runs) > 1.3 * (1 - confidence)
+
+
+def _suits_student(samples: list[np.ndarray], confidence: float) -> bool:
+    sizes = [len(x) for x in samples]
+    extreme = max(sizes) > MANY_RUNS or too_few(min(sizes), confidence)
+    return extreme and all(np.isfinite(x).all() for x in samples)
 
 
 def _named(statistic: str) -> Callable[..., Any]:
@@ -208,7 +237,9 @@ def _bootstrap(
     low, high, error = -np.inf, np.inf, np.inf
     with np.errstate(invalid="ignore"):
         value = statistic(*samples, axis=-1)
-    if fewest > 1:
+    if not resamples >= 100:
+        raise InputError(f"resamples should be 100 or more, but got {resamples}.")
+    if fewest > 1 and not too_few(fewest, confidence):
         draws = _resample(statistic, samples, resamples, paired)
         low, high = map(float, _percentiles(draws, fewest, confidence))
         if np.isfinite(draws).all():
