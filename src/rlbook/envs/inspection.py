@@ -171,7 +171,8 @@ def _seeding(env: gym.Env, played: list[Episode], max_steps: int) -> Finding:
         if not same(played[seed], play(env, seed, seed, max_steps)):
             return Finding(
                 "failed",
-                "The same seed and actions gave two different episodes. Call "
+                "The same seed and actions gave two different episodes. Take off any wrapper that "
+                "keeps running statistics. Call "
                 "super().reset(seed=seed), draw only from self.np_random, and let reset set every "
                 "part of the state.",
             )

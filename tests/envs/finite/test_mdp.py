@@ -56,7 +56,10 @@ def test_actions_that_a_state_does_not_offer_get_no_probability():
         (lambda: FiniteMDP([[STAY]] * 6000), "too many"),
         (lambda: FiniteMDP.from_arrays(np.ones((2, 1, 1)), np.ones((2, 1))), "shape"),
         (lambda: FiniteMDP([[STAY]]).solve(1.5), "gamma must be"),
-        (lambda: FiniteMDP([[STAY]]).solve(1), "never reaches a terminal"),
+        (lambda: FiniteMDP([[STAY]]).solve(1), "No actions lead from state 0"),
+        (lambda: FiniteMDP([[[(1, 1, 5, True)]], []]), "not an ending"),
+        (lambda: FiniteMDP({0: {0: [(1, 0, 1, False)]}}), "model_of"),
+        (lambda: finite.gridworld("SF/FG"), "FrozenLake's ice"),
         (lambda: FiniteMDP([[STAY, [(1, 1, 0)]], []]).solve(1), "for ever"),
         (lambda: finite.cliff().evaluate([0] * 48, 1), "never reaches a terminal"),
         (lambda: finite.cliff().evaluate([4] * 48, 0.9), "each from 0 to 3"),
@@ -71,7 +74,27 @@ def test_bad_input_is_named(attempt, message):
         attempt()
 
 
-@pytest.mark.parametrize("terminal", [[2], {2}, [False, False, True], np.arange(3) == 2])
+@pytest.mark.parametrize(
+    "terminal", [2, [2], {2}, [0, 0, 1], [False, False, True], np.arange(3) == 2]
+)
 def test_terminal_states_are_given_by_number_or_as_a_mask(terminal):
     mdp = FiniteMDP.from_arrays(np.eye(3)[[1, 2, 2], None], np.ones((3, 1)), terminal=terminal)
     assert mdp.terminal.tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(("gamma", "prize"), [(0.5, 1), (0.1, 1), (0.99, 1e-9), (0.9, 1e12)])
+def test_values_are_exact_however_small(gamma, prize):
+    text = "/".join(["." * 20] * 19 + ["." * 19 + "G"])
+    best = finite.gridworld(text, step_reward=0, rewards={"G": prize}).solve(gamma)
+    assert best.V[0] == approx(prize * gamma**37, rel=1e-9, abs=0)  # paid on the 38th step
+    assert best.policy[0].tolist() == [0, 0.5, 0.5, 0]
+
+
+@pytest.mark.parametrize("gamma", [0.2, 0.5, 0.9, 0.9999, 1])
+def test_the_cliffs_best_actions_are_the_same_at_any_discount(gamma):
+    policy = finite.cliff().solve(gamma).policy
+    assert (policy[36].tolist(), policy[0].tolist()) == ([1, 0, 0, 0], [0, 0.5, 0.5, 0])
+
+
+def test_a_policy_may_be_undefined_in_a_terminal_state():
+    assert FiniteMDP([[[(1, 1, 3)]], []]).evaluate([[1], [np.nan]], 0.9).tolist() == [3, 0]

@@ -65,7 +65,7 @@ def model_of(env: str | gym.Env, **options: Any) -> FiniteMDP:
     if isinstance(env, str):
         try:
             env = gym.make(env, **options)
-        except (gym.error.Error, TypeError) as error:
+        except (gym.error.Error, TypeError, KeyError) as error:
             raise InputError(f"Could not make the environment {env!r}: {error}") from error
     inner: Any = env.unwrapped
     if isinstance(inner, FiniteEnv):

@@ -38,7 +38,7 @@ def gridworld(
     Start: any S, with equal chances; any floor square if there is no S.
     End: at G or H.
     """
-    layout = _read(text)
+    layout = read_layout(text)
     height, width, squares = len(layout), len(layout[0]), "".join(layout)
     bump = step_reward if bump_reward is None else bump_reward
     _check_numbers(squares, step_reward, bump, rewards or {}, slip)
@@ -93,7 +93,8 @@ def cliff(slip: float = 0.0) -> FiniteMDP:
     return gridworld(text, slip=slip)
 
 
-def _read(text: str) -> tuple[str, ...]:
+def read_layout(text: str) -> tuple[str, ...]:
+    """A gridworld's rows, checked, with no spaces."""
     if not isinstance(text, str):
         raise InputError(f"A gridworld is one string, such as 'S.#/..G'; got {text!r}.")
     lines = text.lstrip("\ufeff").replace("/", "\n").splitlines()
@@ -119,6 +120,8 @@ def _read(text: str) -> tuple[str, ...]:
 def _problem_with(c: str, squares: str) -> str | None:
     if c not in FIXED + JUMPS + JUMPS.lower():
         return f"{c!r} is not a kind of square."
+    if c == "F" and "f" not in squares:
+        return "'F' is a jump with no 'f' to land on. For FrozenLake's ice, write a dot."
     if c in JUMPS and (landings := squares.count(c.lower())) != 1:
         return f"the jump {c!r} needs one {c.lower()!r} to land on, and there are {landings}."
     if c in JUMPS.lower() and c.upper() not in squares:

@@ -1,6 +1,6 @@
 """A finite Markov decision process: its model, and its exact values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ from rlbook.errors import InputError
 from rlbook.rules import planning
 
 MAX_MODEL_ENTRIES = 25_000_000  # of p[s, a, s′]: 200 MB, or a gridworld of 50 by 50
+
+GYMNASIUM = "For a table in Gymnasium's form, give its environment to finite.model_of."
 
 
 class Outcome(NamedTuple):
@@ -50,6 +52,8 @@ class FiniteMDP:
         layout: tuple[str, ...] | None = None,
         action_names: tuple[str, ...] | None = None,
     ) -> None:
+        if isinstance(outcomes, Mapping):
+            raise InputError(f"`outcomes` is a list, with a list for each state. {GYMNASIUM}")
         offered = np.array([len(actions) for actions in outcomes], dtype=int)
         if not offered.any():
             raise InputError("An MDP needs at least one state with at least one action.")
@@ -77,8 +81,9 @@ class FiniteMDP:
 
         `terminal` lists their numbers, or is True or False for each state.
         """
-        p, r, given = np.asarray(p, float), np.asarray(r, float), np.array([*terminal])
-        is_mask = given.dtype == bool
+        p, r = np.asarray(p, float), np.asarray(r, float)
+        given = np.array([*terminal] if isinstance(terminal, Iterable) else [terminal])
+        is_mask = given.dtype == bool or (given.shape == p.shape[:1] and set(given) <= {0, 1})
         ends = set((np.flatnonzero(given) if is_mask else given).ravel().tolist())
         if p.ndim != 3 or p.shape[0] != p.shape[2] or r.shape not in (p.shape, p.shape[:2]):
             raise InputError(
@@ -128,18 +133,42 @@ class FiniteMDP:
 
     def solve(self, gamma: float) -> Solution:
         """The optimal values and policy, by policy iteration. An action not on offer has Q = −∞."""
-        self.evaluate(self.random_policy(), gamma)
+        _check_gamma(gamma)
+        if gamma == 1 and (s := self._endless_state(self.random_policy())) is not None:
+            raise InputError(
+                f"No actions lead from state {s} to a terminal state, so with gamma = 1 its return "
+                "is an endless sum. Use a gamma below 1."
+            )
+        unit = 2.0 ** np.frexp(np.abs(self.r).max())[1]  # The tolerances suit rewards near 1.
         endless = InputError(
             "With gamma = 1 the best policy here collects reward for ever. Use a gamma below 1."
         )
         try:
-            for policy, V in planning.policy_iteration(self.p, self.r, gamma):  # noqa: B007
+            for policy, V in planning.policy_iteration(self.p, self.r / unit, gamma):  # noqa: B007
                 if gamma == 1 and self._endless_state(policy) is not None:
                     raise endless
         except np.linalg.LinAlgError:
             raise endless from None
-        Q = np.where(self.allowed, planning.action_values(V, self.p, self.r, gamma), -np.inf)
-        return Solution(V, Q, planning.greedy_policy(Q))
+        return self._sharpened(V * unit, gamma)
+
+    def _sharpened(self, V: ndarray, gamma: float) -> Solution:
+        """Far from any reward, a small γ leaves gaps below policy iteration's tolerance.
+
+        Sweeps of value iteration find them, and each state's ties are judged on its own scale.
+        """
+
+        def ahead(r: ndarray, V: ndarray) -> ndarray:
+            return r + gamma * (self.probability * V[self.s_next]).sum(axis=-1)
+
+        for _ in range(self.n_states + 100):
+            V, before = ahead(self.r, V).max(axis=-1), V
+            if np.array_equal(V, before):
+                break
+        Q = np.where(self.allowed, ahead(self.r, V), -np.inf)
+        scale = ahead(np.abs(self.r), np.abs(V)).max(axis=-1, keepdims=True)
+        rounding = scale * 1e-14 / max(1 - gamma, 1e-4)
+        best = Q.max(axis=-1, keepdims=True) - rounding <= Q
+        return Solution(V, Q, best / best.sum(axis=-1, keepdims=True))
 
     def as_policy(self, policy: ArrayLike) -> ndarray:
         """The table π[s, a] for either form of policy, checked."""
@@ -153,7 +182,8 @@ class FiniteMDP:
             )
         for s in np.flatnonzero(~self.terminal):
             _check_chances(given[s], f"The policy's probabilities in state {s}")
-        return given.astype(float)
+        # Nobody acts in a terminal state, so its row may well be 0/0.
+        return np.where(self.terminal[:, None] & ~np.isfinite(given), 0.0, given)
 
     def _endless_state(self, policy: ndarray) -> int | None:
         """A state from which the policy cannot reach a terminal one, if there is any."""
@@ -183,6 +213,11 @@ class FiniteMDP:
                 f"The outcomes of {where} must be a list of (probability, s_next, reward); "
                 f"got {listed!r}."
             ) from None
+        if any(isinstance(Outcome(*one).noise, bool | np.bool_) for one in listed):
+            raise InputError(
+                f"In {where}, a fourth number is the reward's noise, and not an ending: a terminal "
+                f"state is one with no actions. {GYMNASIUM}"
+            )
         probability, s_next, _, noise = rows.T
         _check_chances(probability, f"The probabilities of {where}")
         if not np.isfinite(rows).all() or (noise < 0).any():
