@@ -141,3 +141,18 @@ def test_round_values_reach_both_ends_in_few_stops(low, width, log):
 
 def test_values_are_written_as_a_person_would():
     assert [written(v) for v in (20000, 0.1 + 0.2, 3e-4, True)] == ["20,000", "0.3", "0.0003", "on"]
+
+
+def test_a_slider_can_stop_at_none_and_start_at_a_rounded_number():
+    asked = []
+
+    def draw(clip, slope):
+        asked.append((clip, slope))
+        return Lines()(slope)
+
+    values = {"clip": [None, "tight"], "slope": np.linspace(0, 0.5, 6)}
+    made = slider(draw, values, start={"slope": 0.3}, ranges={"slope": (0, 1)})
+    clip, slope, *_ = made.widget().children
+    assert (clip.label, slope.label) == ("None", "0.3")
+    slope.value = 1
+    assert asked[-1] == (None, 1)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from rlbook.display import style
 from rlbook.display.picture import Picture
-from rlbook.display.plot.layout import Look, compose, labelled
+from rlbook.display.plot.layout import OFF_THE_SCALE, Look, compose, labelled
 from rlbook.errors import InputError
 from rlbook.experiments import stats
 from rlbook.experiments.stats import format_number
@@ -63,6 +63,8 @@ def episodes(played: Sequence[Any], coordinate: int = 0, **look: Unpack[Look]) -
 
 def scatter(series: Any, *, diagonal: bool = False, **look: Unpack[Look]) -> Picture:
     """Points, each series as `(x, y)`. `diagonal` draws the line y = x."""
+    if any(len(pair) != 2 for pair in labelled(series).values()):
+        raise InputError("Each series of a scatter plot is a pair: (the xs, the ys).")
     data = {label: _points(label, *pair) for label, pair in labelled(series).items()}
 
     def paint(ax: Axes) -> None:
@@ -104,7 +106,8 @@ def histogram(series: Any, *, bins: Any = 30, **look: Unpack[Look]) -> Picture:
         f"{label or 'the sample'} runs from {format_number(x.min())} to {format_number(x.max())}"
         for label, x in data.items()
     )
-    return compose(paint, look, about, ylabel="share")
+    note = OFF_THE_SCALE if look.get("xscale") == "log" and (finite <= 0).any() else ""
+    return compose(paint, look, about, note, ylabel="share")
 
 
 def bars(heights: Mapping[Any, Any], **look: Unpack[Look]) -> Picture:
@@ -112,6 +115,8 @@ def bars(heights: Mapping[Any, Any], **look: Unpack[Look]) -> Picture:
 
     A height given as a sample is drawn as its mean, with an interval.
     """
+    if not isinstance(heights, Mapping):
+        raise InputError("Give each bar a name, as in plot.bars({'left': 1, 'right': 2}).")
     series = labelled(heights)
     if not isinstance(next(iter(series.values())), Mapping):
         series = {"": series}

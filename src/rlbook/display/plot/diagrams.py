@@ -35,6 +35,8 @@ def diagram(
     A box is named by its first line. Two opposite arrows bend apart, and an arrow from a box to
     itself is a loop.
     """
+    if not isinstance(boxes, Mapping):
+        raise InputError("Give each box a place, as in {'agent': (0, 0), 'world': (1, 0)}.")
     places = {text.split("\n")[0]: np.array(xy, dtype=float) for text, xy in boxes.items()}
     links = [(a.split("\n")[0], b.split("\n")[0], " ".join(rest)) for a, b, *rest in arrows]
     for name in {name for link in links for name in link[:2]} - places.keys():

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter, ScalarFormatter
@@ -14,6 +15,7 @@ from rlbook.errors import InputError, did_you_mean
 
 WIDTH = 7.0
 WIDTH_OF_PANELS = 7.6
+OFF_THE_SCALE = "Values of 0 or less have no place on the logarithmic scale."
 
 
 class Look(TypedDict, total=False):
@@ -33,10 +35,18 @@ class Look(TypedDict, total=False):
     size: tuple[float, float]  #: The width and height, in inches.
 
 
-def compose(paint: Painter, look: Look, about: str, note: str = "", **defaults: Any) -> Picture:
-    """The picture that `paint` draws. `about` describes its data, and `note` its marks."""
+def check_look(look: Mapping[str, Any]) -> None:
+    """Refuse a keyword that plots do not have, and reference lines with no labels."""
     for key in look.keys() - Look.__annotations__.keys():
         raise InputError(f"Plots have no option {key!r}.{did_you_mean(key, Look.__annotations__)}")
+    for key in ("hlines", "vlines"):
+        if not isinstance(look.get(key, {}), Mapping):
+            raise InputError(f"Give each of the {key} a label, as in {key}={{'optimum': 1}}.")
+
+
+def compose(paint: Painter, look: Look, about: str, note: str = "", **defaults: Any) -> Picture:
+    """The picture that `paint` draws. `about` describes its data, and `note` its marks."""
+    check_look(look)
     chosen: dict[str, Any] = {"size": (WIDTH, 3.7), **defaults, **look}
 
     def paint_and_label(ax: Axes) -> None:
@@ -51,6 +61,8 @@ def compose(paint: Painter, look: Look, about: str, note: str = "", **defaults: 
         figure = new_figure(chosen["size"])
         paint_and_label(figure.add_subplot())
         _legend(figure)
+    if _hides_points(figure.axes[0]):
+        note = f"{note} {OFF_THE_SCALE}".strip()
     axes = " against ".join(filter(None, (chosen.get("ylabel"), chosen.get("xlabel"))))
     parts = filter(None, (chosen.get("title"), axes, about))
     alt = chosen.get("alt") or " ".join(f"{part[0].upper()}{part[1:]}." for part in parts)
@@ -100,6 +112,7 @@ def panels(
             if "c" in share and (place + 1) % columns and place + 1 < len(pictures):
                 for colour_bar in ax.child_axes:
                     colour_bar.set_visible(False)
+        _check_shared(figure.axes, share)
         share_limits(figure.axes, "".join(name for name in "xy" if name in share))
         if "c" in share:
             share_colours(figure.axes)
@@ -131,6 +144,23 @@ def _arrange(
         scale = min(1, WIDTH_OF_PANELS / (columns * width))
         return rows, columns, (columns * width * scale, rows * (height * scale + 0.1))
     return rows, columns, (WIDTH_OF_PANELS, 0.9 + rows * (2.2 if rows > 1 else 2.6))
+
+
+def _hides_points(ax: Axes) -> bool:
+    logarithmic = [ax.get_xscale() == "log", ax.get_yscale() == "log"]
+    points = (np.asarray(x.get_xydata()) for x in ax.lines if x.get_transform() == ax.transData)
+    return any(((xy <= 0) & np.isfinite(xy) & logarithmic).any() for xy in points)
+
+
+def _check_shared(axes: Sequence[Axes], share: str) -> None:
+    kinds = {
+        "x": {ax.get_xscale() for ax in axes},
+        "y": {ax.get_yscale() for ax in axes},
+        "c": {image.get_cmap().name for ax in axes for image in ax.images},
+    }
+    for name, used in kinds.items():
+        if name in share and len(used) > 1:
+            raise InputError(f"Panels cannot share {name!r}: its scales are {sorted(used)}.")
 
 
 def _tidy_ticks(ax: Axes) -> None:

@@ -14,6 +14,7 @@ from rlbook.experiments import stats
 MOST_POINTS = 500
 MOST_POINTS_OF_A_RUN = 100
 CENTRES = {"mean": "mean", "median": "median", "iqm": "interquartile mean"}
+TOO_FEW = "Fewer than five runs get no interval."
 YLABELS = {"eval_return": "return in evaluation", "episode_return": "return while learning"}
 
 
@@ -69,13 +70,16 @@ def values(
 
 
 def _runs(source: Any, name: str, smooth: int) -> Runs:
-    if smooth < 1:
+    if not isinstance(smooth, int | np.integer) or smooth < 1:
         raise InputError(f"smooth is a number of points, 1 or more, but got {smooth}.")
     if hasattr(source, "curve"):
         x, y = source.curve(name)
     else:
         x, y = source if isinstance(source, tuple) and len(source) == 2 else (None, source)
-    y = np.atleast_2d(np.array(y, dtype=float))
+    try:
+        y = np.atleast_2d(np.array(y, dtype=float))
+    except (TypeError, ValueError):
+        raise InputError("A curve needs values[runs, points]. Pad short runs with NaN.") from None
     x = np.arange(1, y.shape[-1] + 1) if x is None else np.asarray(x)
     if y.ndim != 2 or x.shape != y.shape[1:] or not y.size:
         raise InputError(
@@ -87,8 +91,9 @@ def _runs(source: Any, name: str, smooth: int) -> Runs:
     for run in range(len(y)):
         at = np.flatnonzero(known[run])
         end = at[-1] + 1 if at.size else 0
-        if at.size:
-            y[run, at[0] : end] = np.interp(x[at[0] : end], x[at], y[run, at])
+        if at.size and at.size < end - at[0]:  # Bridge the gaps.
+            gaps, at = at[0] + np.flatnonzero(~known[run, at[0] : end]), at[x[at].argsort()]
+            y[run, gaps] = np.interp(x[gaps], x[at], y[run, at])
         # A diverged run has the worst return. Its other numbers left in the way they were going.
         rising = at.size and y[run, end - 1] > 0 and not name.endswith(("return", "earned_value"))
         y[run, end:] = (np.inf if rising else -np.inf) if diverged[run] else np.nan
@@ -126,7 +131,12 @@ def _draw(
     bands, about = {}, []
     for label, (x, y, diverged) in data.items():
         # Only where every run has a value: an average of the runs that last longest would mislead.
-        at = _spread_out(np.flatnonzero(~np.isnan(y).any(axis=0)), MOST_POINTS)
+        whole = np.flatnonzero(~np.isnan(y).any(axis=0))
+        at = _spread_out(whole, MOST_POINTS)
+        if len(at) < len(whole):  # However narrow they are, keep the peak and the trough.
+            with np.errstate(invalid="ignore"):
+                level = y[:, whole].mean(axis=0)
+            at = np.union1d(at, whole[[level.argmin(), level.argmax()]])
         centre, low, high = stats.band(y[:, at], statistic)
         lost = f" ({diverged.sum()} of {len(y)} diverged)" if diverged.any() else ""
         bands[label] = f"{label}{lost}".strip(), x[at], centre, low, high
@@ -163,6 +173,8 @@ def _note(data: dict[Any, Runs], statistic: str, shown: int, smooth: int) -> str
         thick = "Thick lines" if len(data) > 1 else "Thick line"
         how_many = " or ".join(f"{count:,}" for count in counts)
         parts.append(f"{thick}: the {CENTRES[statistic]} of {how_many} runs, in its 95% interval.")
+        if statistic != "mean" and stats.too_few(counts[0]):
+            parts.append(TOO_FEW)
         if shown:
             parts.append(
                 f"Thin lines: {'single' if shown >= counts[-1] else f'the first {shown}'} runs."

@@ -10,6 +10,7 @@ from matplotlib.patches import Rectangle
 from rlbook.display import style
 from rlbook.display.picture import Picture
 from rlbook.display.plot.layout import WIDTH, Look, compose
+from rlbook.envs.finite.grids import read_layout
 from rlbook.errors import InputError
 from rlbook.experiments.stats import format_number
 
@@ -70,7 +71,7 @@ def grid(
     list of states.
     """
     layout = getattr(world, "layout", world)
-    layout = layout.split() if isinstance(layout, str) else layout
+    layout = read_layout(layout) if isinstance(layout, str) else layout
     if not isinstance(layout, list | tuple) or len({len(row) for row in layout}) != 1:
         raise InputError("plot.grid starts with a gridworld's MDP, or its rows of equal length.")
     rows, columns, cells = len(layout), len(layout[0]), "".join(layout)
@@ -82,8 +83,10 @@ def grid(
     shades = np.full(len(cells), np.nan) if values is None else np.ravel(values).astype(float)
     shades[[cell in DEAD_ENDS for cell in cells]] = np.nan
     moves = np.array([MOVES[name] for name in getattr(world, "action_names", None) or MOVES])
-    chances = np.zeros((len(cells), len(moves))) if policy is None else np.asarray(policy)
-    chances = np.eye(len(moves))[chances.astype(int)] if chances.ndim == 1 else chances
+    acts = np.array([cell not in DEAD_ENDS for cell in cells])
+    chances = _chances(policy, acts, len(moves))
+    if not np.isin(path, range(len(cells))).all():
+        raise InputError(f"A path here is a list of states from 0 to {len(cells) - 1}.")
     inches = min(0.66, (WIDTH - 0.2) / max(columns, rows))
     font = min(10.5, 17 * inches)
 
@@ -102,8 +105,7 @@ def grid(
                 ax.text(x, y, word, ha="center", va="center", size=font * (0.8 if small else 1))
             if cell not in DEAD_ENDS and cell != ".":
                 ax.text(x - 0.45, y - 0.43, cell, va="top", size=font * 0.8, weight="bold")
-        acts = np.array([cell not in DEAD_ENDS for cell in cells])[:, None]
-        states, a = np.nonzero(acts & (chances > chances.max(axis=1, keepdims=True) / 4))
+        states, a = np.nonzero(chances > chances.max(axis=1, keepdims=True) / 4)
         if states.size:
             # Beside a number, an arrow is only a head at the cell's edge.
             start, length = (0, 0.36) if values is None else (0.33, 0.14)
@@ -129,10 +131,25 @@ def grid(
     return compose(paint, look, ", ".join(about), size=size)
 
 
+def _chances(policy: Any, acts: np.ndarray, moves: int) -> np.ndarray:
+    """The policy as a table, with rows of zeros where no agent acts."""
+    table = np.zeros((len(acts), moves))
+    if policy is not None:
+        rows = np.asarray(policy, float)[acts]
+        rows = rows[:, None] == np.arange(moves) if rows.ndim == 1 else rows
+        if rows.shape[1:] != (moves,) or (rows < 0).any() or not np.allclose(rows.sum(axis=1), 1):
+            raise InputError(
+                f"A policy has an action from 0 to {moves - 1} for each state, or {moves} "
+                "probabilities. For a table of action values, give Q.argmax(axis=1)."
+            )
+        table[acts] = rows
+    return table
+
+
 def heatmap(
     values: Any,
-    x: tuple[float, float] | None = None,
-    y: tuple[float, float] | None = None,
+    x: Any = None,
+    y: Any = None,
     *,
     label: str = "value",
     signed: bool = False,
@@ -142,17 +159,19 @@ def heatmap(
 ) -> Picture:
     """`values[y, x]` as colours, over the ranges `x` and `y`, with the first row at the bottom.
 
-    `signed` puts white at zero. With `names`, the values 0, 1, … stand for those names.
+    A range is `(low, high)`, or evenly spaced coordinates, one for each column or row. `signed`
+    puts white at zero. With `names`, the values 0, 1, … stand for those names.
     """
     data = np.asarray(values, dtype=float)
     if data.ndim != 2 or not data.size:
         raise InputError(f"A map needs values[y, x], but got an array of shape {data.shape}.")
     reach = np.abs(data[np.isfinite(data)]).max(initial=0) or 1
-    low, high = limits or ((-reach, reach) if signed else (None, None))
+    reach = np.abs(limits).max() if limits else reach
+    low, high = (-reach, reach) if signed else limits or (None, None)
     colours: Any = style.DIVERGING if signed else "viridis"
     if names:
         low, high, colours = -0.5, len(names) - 0.5, style.choices(len(names))
-    extent = (*(x or (-0.5, data.shape[1] - 0.5)), *(y or (-0.5, len(data) - 0.5)))
+    extent = (*_edges("x", x, data.shape[1]), *_edges("y", y, len(data)))
 
     def paint(ax: Axes) -> None:
         ax.grid(False)
@@ -166,6 +185,18 @@ def heatmap(
         f"a map of the {label}: {', '.join(names)}" if names else _span(f"a map of {label}", data)
     )
     return compose(paint, look, about, size=(5.4, 3.7))
+
+
+def _edges(name: str, given: Any, cells: int) -> tuple[float, float]:
+    if given is None:
+        return -0.5, cells - 0.5
+    at = np.asarray(given, float)
+    if at.shape == (2,) and (cells != 2 or isinstance(given, tuple)):
+        return at[0], at[1]
+    if at.shape != (cells,) or cells < 2 or not np.allclose(np.diff(at), at[1] - at[0], 1e-3, 0):
+        raise InputError(f"{name} should be (low, high), or {cells} evenly spaced coordinates.")
+    half = (at[1] - at[0]) / 2
+    return at[0] - half, at[-1] + half
 
 
 def value_map(

@@ -1,6 +1,6 @@
 """Final scores, with every run visible."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 
 from rlbook.display import style
 from rlbook.display.picture import Picture
-from rlbook.display.plot.layout import WIDTH, Look, compose, labelled
-from rlbook.display.plot.learning import CENTRES
+from rlbook.display.plot.layout import WIDTH, Look, check_look, compose, labelled
+from rlbook.display.plot.learning import CENTRES, TOO_FEW
+from rlbook.errors import InputError
 from rlbook.experiments import stats
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def scores(results: Any, *, statistic: str | None = None, **look: Unpack[Look]) 
     """
     series = labelled(results)
     # Scores run across, so a reference score is an upright line by either name.
+    check_look(look)
     look["vlines"] = {**look.pop("hlines", {}), **look.get("vlines", {})}
     samples = {label: stats.scores(result) for label, result in series.items()}
     statistic = statistic or _centre(list(samples.values()))
@@ -47,6 +49,7 @@ def scores(results: Any, *, statistic: str | None = None, **look: Unpack[Look]) 
 
     about = "; ".join(f"{label} {CENTRES[statistic]} {x}".strip() for label, x in found.items())
     note = f"Coloured points: single runs. Black: their {CENTRES[statistic]} and its 95% interval."
+    note += _without_interval(samples.values(), statistic)
     size = WIDTH, 1.1 + 0.55 * len(series)
     return compose(paint, look, about, note, xlabel="final return", size=size)
 
@@ -73,6 +76,8 @@ def sensitivity(
     }
     settings = list(dict.fromkeys(value for line in samples.values() for value in line))
     numeric = _are_numbers(settings)
+    if look.get("xscale") == "log" and not (numeric and min(settings) > 0):
+        raise InputError(f"A log axis has no place for some of {settings}. Try 'symlog'.")
     place = {value: value if numeric else i for i, value in enumerate(settings)}
     pens = style.pens({label: next(iter(line.values())) for label, line in series.items()})
 
@@ -108,6 +113,7 @@ def sensitivity(
         for value, x in line.items()
     )
     note = f"Lines: the {CENTRES[statistic]}, with its 95% interval. Small points: single runs."
+    note += _without_interval(every, statistic)
     if any(np.isinf(x).any() for x in every):
         note += " ×n counts runs that diverged."
     return compose(paint, look, about, note, ylabel="final return")
@@ -154,9 +160,15 @@ def _jitter(count: int) -> np.ndarray:
 def _ends(found: stats.Estimate, x: np.ndarray) -> np.ndarray:
     """The interval, cut to the scores' range where it has no end."""
     seen = x[np.isfinite(x)]
-    if not seen.size or np.isinf(found.value):
+    ends = np.array([found.low, found.high])
+    if not seen.size or np.isinf(found.value) or np.isinf(ends).all():
         return np.full(2, np.nan)
-    return np.clip([found.low, found.high], seen.min(), seen.max())
+    return np.where(np.isinf(ends), np.clip(ends, seen.min(), seen.max()), ends)
+
+
+def _without_interval(samples: Iterable[np.ndarray], statistic: str) -> str:
+    few = statistic != "mean" and any(stats.too_few(len(x)) for x in samples)
+    return f" {TOO_FEW}" if few else ""
 
 
 def _lost(x: np.ndarray) -> str:

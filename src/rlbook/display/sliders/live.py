@@ -15,8 +15,9 @@ def live_slider(scales: list[Scale], frame_at: Callable[[tuple], str]) -> ipywid
     """Sliders, a status line and a picture. `frame_at` is called when a handle is released."""
     sliders = [
         ipywidgets.SelectionSlider(
-            options=[(written(value), value) for value in scale.live],
-            value=scale.start,
+            # To ipywidgets, the value None means that nothing is selected.
+            options=[(written(x), "None" if x is None else x) for x in scale.live],
+            index=scale.live.index(scale.start),
             description=scale.label,
             continuous_update=False,
             style={"description_width": "initial"},
@@ -35,7 +36,8 @@ def live_slider(scales: list[Scale], frame_at: Callable[[tuple], str]) -> ipywid
         picture.layout.visibility = "visible"
         try:
             with drawn_by(say):
-                picture.value = frame_at(tuple(slider.value for slider in sliders))
+                pairs = zip(scales, sliders, strict=True)
+                picture.value = frame_at(tuple(scale.live[each.index] for scale, each in pairs))
         except (Exception, KeyboardInterrupt) as error:
             # ipywidgets would send this to a log that nobody reads, and the old picture would
             # pass for the new value's.
@@ -45,7 +47,7 @@ def live_slider(scales: list[Scale], frame_at: Callable[[tuple], str]) -> ipywid
             say("")
 
     for slider in sliders:
-        slider.observe(redraw, names="value")
+        slider.observe(redraw, names="index")
     return ipywidgets.VBox([*sliders, status, picture]).add_class("rlbook-live")
 
 

@@ -63,6 +63,8 @@ def make_scale(
     stored = list(dict.fromkeys(stored))
     if len(stored) < 2:
         raise InputError(f"The slider {name!r} needs at least two different values.")
+    if start not in stored:  # 0.3 stands for a stored 0.30000000000000004.
+        start = next((value for value in stored if written(value) == written(start)), start)
     if start is not None and start not in stored:
         raise InputError(f"The slider {name!r} cannot start at {start!r}: its values are {stored}.")
 
@@ -92,7 +94,7 @@ def _widen(name: str, stored: list[Any], span: tuple[float, float] | None, setti
         if setting.log and low <= 0 < least:
             low = least / 10
     else:
-        low, high = span
+        low, high = span if np.shape(span) == (2,) else (0, 0)
     if not -math.inf < low < high < math.inf:
         raise InputError(f"The range of the slider {name!r} must be (low, high), not {span}.")
     log = low > 0 and (setting.log if setting else high / low >= 50)

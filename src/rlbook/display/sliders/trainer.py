@@ -23,6 +23,8 @@ class Trainer:
                 raise InputError(f"`known` takes results of train or compare, not {result!r:.60}.")
         # The config whose settings the sliders are. A function's arguments need not be settings.
         self.base = None if callable(config) else next(iter(_named(config).values()))
+        if isinstance(self.base, rlbook.Result):
+            raise InputError("For a result, say config=result.config, known=result.")
 
     def allows(self, name: str, value: Any) -> bool:
         """Whether every config accepts this value. A range's end may be open, as 0 is for lr."""
