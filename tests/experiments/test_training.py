@@ -100,3 +100,18 @@ def test_workers_give_the_same_runs_and_know_what_a_notebook_defined():
                 np.testing.assert_equal(a.state, b.state)
     """
     subprocess.run([sys.executable, "-c", textwrap.dedent(program)], check=True)
+
+
+@pytest.mark.slow
+def test_idle_workers_do_not_outlive_a_killed_owner():
+    script = (
+        "import rlbook, time; rlbook.train(rlbook.SarsaConfig(total_steps=10), 2, jobs=2);"
+        "print(flush=True); time.sleep(600)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as owner:
+        owner.stdout.readline()
+        children = psutil.Process(owner.pid).children()
+        owner.kill()
+    assert len(children) >= 2
+    _, alive = psutil.wait_procs(children, timeout=120)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)

@@ -75,3 +75,12 @@ def test_the_learner_refuses_a_batch_whose_parts_disagree():
     learner = rlbook.DQNLearner(table(ONLINE), rlbook.DQNConfig())
     with pytest.raises(rlbook.InputError, match=r"r should have shape \(2,\), but has \(3,\)"):
         learner.learn(*BATCH[:2], [1, 2, 3], *BATCH[3:])
+
+
+@pytest.mark.parametrize(
+    ("a", "r", "message"), [(0.9, 1, "whole number"), (2, 1, "0 to 1"), (0, float("nan"), "NaN")]
+)
+def test_the_learner_refuses_a_batch_that_would_teach_it_wrongly(a, r, message):
+    learner = rlbook.DQNLearner(torch.nn.Linear(1, 2), rlbook.DQNConfig())
+    with pytest.raises(rlbook.InputError, match=message):
+        learner.learn([[0.0]], [a], [r], [[0.0]], [False])

@@ -5,6 +5,7 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from concurrent.futures.process import BrokenProcessPool
@@ -102,14 +103,24 @@ def _in_workers(plan: Plan, path: str) -> Iterator[tuple[int, Trained]]:
         return_as="generator_unordered",
         batch_size=1,
         max_nbytes=None,
-        initializer=_ignore_interrupts,
+        initializer=_start_worker,
         initargs=(token,),
     )
     return pool(joblib.delayed(_work)(n, batch, path) for n, batch in enumerate(plan.batches))
 
 
-def _ignore_interrupts(_token: str) -> None:
+def _start_worker(_token: str) -> None:
+    """Leave Ctrl-C to the owner, and do not outlive one that is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    owner = psutil.Process(os.getppid())
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            while owner.is_running() and owner.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _work(n: int, batch: Batch, path: str) -> tuple[int, Trained]:

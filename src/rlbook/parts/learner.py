@@ -21,8 +21,13 @@ class DQNLearner:
     """
 
     def __init__(self, network: nn.Module, config: Any) -> None:
+        if not isinstance(network, nn.Module) or not hasattr(config, "use_target"):
+            raise InputError(
+                "DQNLearner takes a network that is already made, and a DQNConfig, but got "
+                f"{type(network).__name__} and {type(config).__name__}."
+            )
         check_device(config.device)
-        self.config = config
+        self.config, self._actions = config, 0
         self.q_net = PlainNetwork(network, config.device)
         self.target_net = copy.deepcopy(self.q_net) if config.use_target else self.q_net
         self.optimizer = make_optimiser(
@@ -31,8 +36,13 @@ class DQNLearner:
 
     def predict(self, s: Any) -> np.ndarray:
         """Q(s, ·), for one state or a batch of them."""
-        with torch.no_grad():
-            return self.q_net(_tensor(s).float()).numpy()
+        states = _tensor(s).float()
+        try:
+            with torch.no_grad():
+                return self.q_net(states).numpy()
+        except RuntimeError as error:
+            shape = tuple(states.shape)
+            raise InputError(f"The network fails on states of shape {shape}: {error}") from error
 
     def learn(self, s: Any, a: Any, r: Any, s_next: Any, terminal: Any) -> float:
         """One gradient step on B transitions; returns the loss. Shape (B, 1) counts as (B,)."""
@@ -46,6 +56,11 @@ class DQNLearner:
             _vector(name, values, len(s))
             for name, values in (("a", a), ("r", r), ("terminal", terminal))
         )
+        if not all(values.isfinite().all() for values in (s, r, s_next)):
+            raise InputError("s, r or s_next holds NaN or infinity, which would ruin the network.")
+        self._actions = self._actions or self.predict(s).shape[-1]
+        if ((a != a.long()) | (a.long() < 0) | (a.long() >= self._actions)).any():
+            raise InputError(f"Each action should be a whole number from 0 to {self._actions - 1}.")
         batch, config = (s, a.long(), r.float(), s_next, terminal), self.config
         delta = td_errors(self.q_net, self.target_net, batch, config.gamma, config.double)
         loss = LOSSES[config.loss](delta)
