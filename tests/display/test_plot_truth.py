@@ -7,6 +7,7 @@ from rlbook import InputError, plot
 from rlbook.envs import finite
 
 LINE, MAP = [1, 2, 3], [[1, 2, 3], [4, 5, 6]]
+SCALES = "linear", "log"
 
 
 def test_a_curve_may_run_from_right_to_left():
@@ -36,6 +37,8 @@ def test_a_log_scale_says_when_it_leaves_something_out():
     assert "0 or less" in plot.histogram([0, 1, 10], xscale="log").note
     assert "0 or less" in plot.lines(LINE, [1, -1, 1], yscale="log").note
     assert not plot.lines(LINE, LINE, yscale="log", vlines={"here": 2}).note
+    both = plot.panels(*(plot.curves([[0, 1]] * 5, statistic="median", yscale=s) for s in SCALES))
+    assert (both.note.count("Thick line"), both.note.count("0 or less")) == (1, 1)
 
 
 def test_three_runs_get_no_band_round_their_median():

@@ -133,16 +133,22 @@ def probability_of_improvement(
 
     x, y = _two_samples(a, b, paired)
     found = _bootstrap(wins, [x, y], confidence, resamples, paired)
-    # Where the samples hardly overlap, nor do their resamplings, and the bootstrap looks certain.
-    # So add every chance p from which the one found is a likely result. Its variance is Hanley and
-    # McNeil's, as in Newcombe's score interval; for pairs, this is Wilson's interval.
-    p, n, m = np.linspace(0, 1, 100_001), len(x), len(y)
+    return _with_room_for_doubt(found, len(x), len(y), paired)
+
+
+def _with_room_for_doubt(found: Estimate, n: int, m: int, paired: bool) -> Estimate:
+    """Where samples hardly overlap, nor do their resamplings, and the bootstrap looks certain.
+
+    So take in every chance p from which the one found is a likely result. That is Newcombe's score
+    interval or, for pairs, Wilson's.
+    """
+    p = np.linspace(0, 1, 100_001)
     shared = ((n + m) / 2 - 1) * ((1 - p) / (2 - p) + p / (1 + p))
     variance = p * (1 - p) * (1 if paired else (1 + shared) / m) / n
-    reach = scipy.stats.norm.ppf((1 + confidence) / 2) * np.sqrt(variance)
-    ends = [*p[np.abs(p - found.value) <= reach], found.value]
-    ends += [end for end in (found.low, found.high) if np.isfinite(end)]
-    return replace(found, low=float(min(ends)), high=float(max(ends)))
+    reach = scipy.stats.norm.ppf((1 + found.confidence) / 2) * np.sqrt(variance)
+    ends = np.append(p[np.abs(p - found.value) <= reach], [found.value, found.low, found.high])
+    ends = ends[np.isfinite(ends)]
+    return replace(found, low=float(ends.min()), high=float(ends.max()))
 
 
 def share(outcomes: Any, *, confidence: float = 0.95) -> Estimate:

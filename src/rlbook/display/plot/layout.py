@@ -118,8 +118,9 @@ def panels(
             share_colours(figure.axes)
         _legend(figure)
     alt = alt or " ".join(f"Panel {i}: {picture.alt}" for i, picture in enumerate(pictures, 1))
-    notes = dict.fromkeys(picture.note for picture in pictures if picture.note)
-    return Picture(figure, alt, caption, " ".join(notes))
+    notes = dict.fromkeys(picture.note.removesuffix(OFF_THE_SCALE).strip() for picture in pictures)
+    notes |= {OFF_THE_SCALE: None for picture in pictures if OFF_THE_SCALE in picture.note}
+    return Picture(figure, alt, caption, " ".join(filter(None, notes)))
 
 
 def labelled(series: Any) -> dict[Any, Any]:
