@@ -119,7 +119,8 @@ def panels(
         _legend(figure)
     alt = alt or " ".join(f"Panel {i}: {picture.alt}" for i, picture in enumerate(pictures, 1))
     notes = dict.fromkeys(picture.note.removesuffix(OFF_THE_SCALE).strip() for picture in pictures)
-    notes |= {OFF_THE_SCALE: None for picture in pictures if OFF_THE_SCALE in picture.note}
+    if any(OFF_THE_SCALE in picture.note for picture in pictures):
+        notes[OFF_THE_SCALE] = None
     return Picture(figure, alt, caption, " ".join(filter(None, notes)))
 
 
