@@ -68,7 +68,8 @@ class TablePolicy:
         self.Q = Table(values, np.arange(runs), visits)
         self.Q2 = Table(values, np.arange(runs) + runs, visits) if double else self.Q
         # A trained agent always acts alike, so each run draws its lots for ties once.
-        self._lots = Streams(seeds, "ties").random((runs, 1, task.n_actions)).copy()
+        generators = Streams(seeds, "ties").generators
+        self._lots = np.array([each.random((1, task.n_actions)) for each in generators])
 
     def q_values(self, s: ndarray) -> ndarray:
         return self.Q[s] if self.Q2 is self.Q else (self.Q[s] + self.Q2[s]) / 2
