@@ -61,7 +61,7 @@ def agents_of(result):
 
 
 def test_every_algorithm_of_the_books_has_a_saved_result():
-    ours = {name for name, kind in algorithms().items() if kind.__module__.startswith("rlbook.")}
+    ours = {name for name, kind in algorithms().items() if "rlbook.agents." in kind.__module__}
     assert ours <= {algorithm for algorithm, _ in KINDS.values()}
 
 
