@@ -49,8 +49,7 @@ class NumberedTask(Task):
             first, count = np.array(_whole_numbers(self.id, space), np.int64).T
             self._grid = first - 0.5, first + count - 0.5, count
         self.n_states = math.prod(self._grid[2].tolist())
-        if self.n_states * self.n_actions > MAX_ENTRIES:
-            entries = self.n_states * self.n_actions
+        if (entries := self.n_states * self.n_actions) > MAX_ENTRIES:
             size = f"{entries:,}" if entries < 10**15 else f"over 10^{int(math.log10(entries))}"
             raise InputError(
                 f"A table for {self.id} would have {size} entries; the "

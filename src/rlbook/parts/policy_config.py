@@ -101,8 +101,6 @@ class PolicyConfig(ScalingConfig):
         idle = super().unused()
         if not self.has_critic:
             idle["critic_lr"] = "no critic"
-        if getattr(self, "n_step", None):
-            idle["gae_lambda"] = "n_step set"
         if {"initial_std", "stretch_actions"} & self.model_fields_set and self.make_task().choices:
             idle |= dict.fromkeys(["initial_std", "stretch_actions"], "a finite set of actions")
         return idle
@@ -208,6 +206,9 @@ class ActorCriticConfig(PolicyConfig):
                 "num_envs or rollout_steps, or set standardise=False."
             )
         return self
+
+    def unused(self) -> dict[str, str]:
+        return super().unused() | ({"gae_lambda": "n_step set"} if self.n_step else {})
 
     @property
     def copies(self) -> int:

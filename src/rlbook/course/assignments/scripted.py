@@ -14,6 +14,7 @@ INTEGERS = (
     "This input holds integers. `np.zeros_like` or a copy of it does too, and rounds whatever is "
     "stored there: use `np.zeros(shape)`."
 )
+NO_FUTURE = "Nothing follows a terminal state: the target is the reward alone."
 ONE_ACTION = (
     "Every call gives the same action. Either it never explores, or each call seeds a generator "
     "afresh. Draw from `rng`."

@@ -63,9 +63,10 @@ def episodes(played: Sequence[Any], coordinate: int = 0, **look: Unpack[Look]) -
 
 def scatter(series: Any, *, diagonal: bool = False, **look: Unpack[Look]) -> Picture:
     """Points, each series as `(x, y)`. `diagonal` draws the line y = x."""
-    if any(len(pair) != 2 for pair in labelled(series).values()):
+    series = labelled(series)
+    if any(len(pair) != 2 for pair in series.values()):
         raise InputError("Each series of a scatter plot is a pair: (the xs, the ys).")
-    data = {label: _points(label, *pair) for label, pair in labelled(series).items()}
+    data = {label: _points(label, *pair) for label, pair in series.items()}
 
     def paint(ax: Axes) -> None:
         for label, pen in style.pens(data).items():

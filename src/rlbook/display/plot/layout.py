@@ -151,7 +151,8 @@ def _arrange(
 def _hides_points(ax: Axes) -> bool:
     logarithmic = [ax.get_xscale() == "log", ax.get_yscale() == "log"]
     points = (np.asarray(x.get_xydata()) for x in ax.lines if x.get_transform() == ax.transData)
-    return any(((xy <= 0) & np.isfinite(xy) & logarithmic).any() for xy in points)
+    hidden = ((xy <= 0) & np.isfinite(xy) & logarithmic for xy in points)
+    return any(logarithmic) and any(map(np.any, hidden))
 
 
 def _check_shared(axes: Sequence[Axes], share: str) -> None:

@@ -14,7 +14,6 @@ from rlbook.experiments import stats
 MOST_POINTS = 500
 MOST_POINTS_OF_A_RUN = 100
 CENTRES = {"mean": "mean", "median": "median", "iqm": "interquartile mean"}
-TOO_FEW = "Fewer than five runs get no interval."
 YLABELS = {"eval_return": "return in evaluation", "episode_return": "return while learning"}
 
 
@@ -166,6 +165,12 @@ def _draw(
     return compose(paint, look, "; ".join(about), _note(data, statistic, shown, smooth))
 
 
+def without_interval(fewest: int, statistic: str) -> str:
+    """A sentence, with a leading space, if a sample of so few runs gets no interval; or nothing."""
+    few = statistic != "mean" and stats.too_few(fewest)
+    return " Fewer than five runs get no interval." if few else ""
+
+
 def _note(data: dict[Any, Runs], statistic: str, shown: int, smooth: int) -> str:
     counts = sorted({len(runs.values) for runs in data.values()})
     parts = []
@@ -173,8 +178,7 @@ def _note(data: dict[Any, Runs], statistic: str, shown: int, smooth: int) -> str
         thick = "Thick lines" if len(data) > 1 else "Thick line"
         how_many = " or ".join(f"{count:,}" for count in counts)
         parts.append(f"{thick}: the {CENTRES[statistic]} of {how_many} runs, in its 95% interval.")
-        if statistic != "mean" and stats.too_few(counts[0]):
-            parts.append(TOO_FEW)
+        parts[-1] += without_interval(counts[0], statistic)
         if shown:
             parts.append(
                 f"Thin lines: {'single' if shown >= counts[-1] else f'the first {shown}'} runs."

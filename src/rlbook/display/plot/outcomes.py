@@ -1,6 +1,6 @@
 """Final scores, with every run visible."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from rlbook.display import style
 from rlbook.display.picture import Picture
 from rlbook.display.plot.layout import WIDTH, Look, check_look, compose, labelled
-from rlbook.display.plot.learning import CENTRES, TOO_FEW
+from rlbook.display.plot.learning import CENTRES, without_interval
 from rlbook.errors import InputError
 from rlbook.experiments import stats
 
@@ -26,8 +26,8 @@ def scores(results: Any, *, statistic: str | None = None, **look: Unpack[Look]) 
     The `statistic` is the mean, or the median if any run diverged.
     """
     series = labelled(results)
-    # Scores run across, so a reference score is an upright line by either name.
     check_look(look)
+    # Scores run across, so a reference score is an upright line by either name.
     look["vlines"] = {**look.pop("hlines", {}), **look.get("vlines", {})}
     samples = {label: stats.scores(result) for label, result in series.items()}
     statistic = statistic or _centre(list(samples.values()))
@@ -49,7 +49,7 @@ def scores(results: Any, *, statistic: str | None = None, **look: Unpack[Look]) 
 
     about = "; ".join(f"{label} {CENTRES[statistic]} {x}".strip() for label, x in found.items())
     note = f"Coloured points: single runs. Black: their {CENTRES[statistic]} and its 95% interval."
-    note += _without_interval(samples.values(), statistic)
+    note += without_interval(min(map(len, samples.values())), statistic)
     size = WIDTH, 1.1 + 0.55 * len(series)
     return compose(paint, look, about, note, xlabel="final return", size=size)
 
@@ -113,7 +113,7 @@ def sensitivity(
         for value, x in line.items()
     )
     note = f"Lines: the {CENTRES[statistic]}, with its 95% interval. Small points: single runs."
-    note += _without_interval(every, statistic)
+    note += without_interval(min(map(len, every)), statistic)
     if any(np.isinf(x).any() for x in every):
         note += " ×n counts runs that diverged."
     return compose(paint, look, about, note, ylabel="final return")
@@ -164,11 +164,6 @@ def _ends(found: stats.Estimate, x: np.ndarray) -> np.ndarray:
     if not seen.size or np.isinf(found.value) or np.isinf(ends).all():
         return np.full(2, np.nan)
     return np.where(np.isinf(ends), np.clip(ends, seen.min(), seen.max()), ends)
-
-
-def _without_interval(samples: Iterable[np.ndarray], statistic: str) -> str:
-    few = statistic != "mean" and any(stats.too_few(len(x)) for x in samples)
-    return f" {TOO_FEW}" if few else ""
 
 
 def _lost(x: np.ndarray) -> str:

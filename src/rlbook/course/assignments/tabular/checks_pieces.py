@@ -7,6 +7,7 @@ import numpy as np
 from rlbook.course.assignments.scripted import (
     DRAWS,
     INTEGERS,
+    NO_FUTURE,
     ONE_ACTION,
     near_shares,
     shares,
@@ -25,7 +26,6 @@ EPISODES = [
     (np.array([0, 1, 0]), np.array([1.0, 2, 4])),
     (np.array([1, 2]), np.array([6.0, 10])),
 ]
-NO_FUTURE = "Nothing follows a terminal state: the target is the reward alone."
 
 
 def choices(q: list[float], eps: float) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from rlbook.course.assignments.scripted import (
     BOTH,
     DRAWS,
+    NO_FUTURE,
     TERMINAL,
     TIME_LIMIT,
     Scripted,
@@ -21,7 +22,6 @@ from rlbook.course.exercise import (
     scenario,
 )
 
-NO_FUTURE = "Nothing follows a terminal state: the target is the reward alone."
 WOULD_TAKE = "Choose a_next ε-greedily from the row of s_next, even if it will not be taken."
 
 
